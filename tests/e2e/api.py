@@ -1,0 +1,67 @@
+"""A Python client for the daemon, built from the .proto files when the tests start."""
+
+import subprocess
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+import grpc
+from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
+
+PROTO_ROOT = Path(__file__).resolve().parents[2] / "proto"
+TIMEOUT_SECONDS = 60
+
+
+def _compile_protos() -> Any:
+    sources = sorted(PROTO_ROOT.rglob("*.proto"))
+    command = ["protoc", f"-I{PROTO_ROOT}", "--descriptor_set_out=/dev/stdout", *map(str, sources)]
+    pool = descriptor_pool.DescriptorPool()
+    for file in descriptor_pb2.FileDescriptorSet.FromString(subprocess.check_output(command)).file:
+        pool.Add(file)
+    return pool
+
+
+_POOL = _compile_protos()
+METHODS = {
+    method.name: method
+    for service in ("KeyService", "SigningService")
+    for method in _POOL.FindServiceByName(f"pqsign.v1.{service}").methods
+}
+
+
+def request(method: str, **fields: Any) -> Any:
+    """The request message of `method`. Nested messages may be given as dicts."""
+    return message_factory.GetMessageClass(METHODS[method].input_type)(**fields)
+
+
+class Api:
+    """Each unary RPC is a method that takes its request's fields: `api.KeyGen(name="a")`."""
+
+    def __init__(self, target: str, credentials: Any = None) -> None:
+        # Without a pool of its own, a channel would share another's connection.
+        options = [("grpc.use_local_subchannel_pool", 1), ("grpc.enable_http_proxy", 0)]
+        if credentials is None:
+            self.channel = grpc.insecure_channel(target, options)
+        else:
+            self.channel = grpc.secure_channel(target, credentials, options)
+
+    def stub(self, name: str) -> Any:
+        """The gRPC callable of a method, for futures, deadlines and streams."""
+        method = METHODS[name]
+        kind = self.channel.stream_unary if method.client_streaming else self.channel.unary_unary
+        return kind(
+            f"/{method.containing_service.full_name}/{name}",
+            request_serializer=lambda message: message.SerializeToString(),
+            response_deserializer=message_factory.GetMessageClass(method.output_type).FromString,
+        )
+
+    def upload(self, parts: Iterable[dict[str, Any]]) -> Any:
+        """Streams `parts` to SignChunked, and returns its SignResponse."""
+        messages = (request("SignChunked", **part) for part in parts)
+        return self.stub("SignChunked")(messages, timeout=TIMEOUT_SECONDS).response
+
+    def __getattr__(self, method: str) -> Callable[..., Any]:
+        if method not in METHODS:
+            raise AttributeError(method)
+        stub = self.stub(method)
+        return lambda **fields: stub(request(method, **fields), timeout=TIMEOUT_SECONDS)

@@ -1,0 +1,28 @@
+"""Fixtures for the end-to-end tests. Run them with `./run exec pytest tests/e2e`."""
+
+import contextlib
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import pytest
+
+pytest.register_assert_rewrite("harness")
+
+from harness import Daemon  # noqa: E402
+
+
+@pytest.fixture
+def new_daemon() -> Iterator[Callable[..., Daemon]]:
+    """Makes installations that are not yet started. It takes Daemon's arguments."""
+    with contextlib.ExitStack() as stack:
+
+        def make(**options: Any) -> Daemon:
+            return stack.enter_context(contextlib.closing(Daemon(**options)))
+
+        yield make
+
+
+@pytest.fixture
+def daemon(new_daemon: Callable[..., Daemon]) -> Daemon:
+    """A running daemon with default settings and no keys."""
+    return new_daemon().start()
