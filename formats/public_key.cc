@@ -1,0 +1,65 @@
+#include "formats/public_key.h"
+
+#include <openssl/bytestring.h>
+
+#include <string>
+
+#include "absl/log/check.h"
+#include "absl/status/status.h"
+#include "common/status_macros.h"
+#include "formats/certificate.h"
+#include "formats/der.h"
+#include "formats/pem.h"
+
+namespace pqsign {
+namespace {
+
+absl::Status Malformed() {
+  return absl::InvalidArgumentError("malformed SubjectPublicKeyInfo");
+}
+
+absl::StatusOr<VerifyingKey> ParseSubjectPublicKeyInfo(ByteView der,
+                                                       Backend backend) {
+  CBS in;
+  if (!OpenSequence(der, &in)) return Malformed();
+  PQSIGN_ASSIGN_OR_RETURN(const Algorithm* algorithm,
+                          ReadAlgorithmIdentifier(&in));
+  CBS raw;
+  if (!ReadByteAlignedBits(&in, &raw) || CBS_len(&in) != 0) return Malformed();
+  return VerifyingKey::Parse(*algorithm, ToBytes(raw), backend);
+}
+
+}  // namespace
+
+std::string PublicKeyToDer(const Algorithm& algorithm, ByteView raw) {
+  bssl::ScopedCBB out;
+  CBB info;
+  CBB bits;
+  // Only a failed allocation can fail this.
+  CHECK(CBB_init(out.get(), raw.size()) &&
+        CBB_add_asn1(out.get(), &info, CBS_ASN1_SEQUENCE) &&
+        WriteAlgorithmIdentifier(&info, algorithm) &&
+        CBB_add_asn1(&info, &bits, CBS_ASN1_BITSTRING) &&
+        CBB_add_u8(&bits, /*value=*/0) &&  // No unused bits.
+        CBB_add_bytes(&bits, raw.data(), raw.size()) && CBB_flush(out.get()));
+  return std::string(AsText({CBB_data(out.get()), CBB_len(out.get())}));
+}
+
+std::string PublicKeyToPem(const Algorithm& algorithm, ByteView raw) {
+  return EncodePem(kPublicKeyLabel, AsBytes(PublicKeyToDer(algorithm, raw)));
+}
+
+absl::StatusOr<VerifyingKey> ParsePublicKey(ByteView file, Backend backend) {
+  PQSIGN_ASSIGN_OR_RETURN(
+      const PemBlock block,
+      DecodeOneBlock(file, {kPublicKeyLabel, kCertificateLabel}));
+  if (block.label == kPublicKeyLabel) {
+    return ParseSubjectPublicKeyInfo(block.der, backend);
+  }
+  PQSIGN_ASSIGN_OR_RETURN(const CertificateParts certificate,
+                          SplitCertificate(block.der));
+  return ParseSubjectPublicKeyInfo(certificate.subject_public_key_info,
+                                   backend);
+}
+
+}  // namespace pqsign

@@ -1,0 +1,121 @@
+// The examples of RFC 9881, and the keys and certificates that other
+// implementations gave to the IETF Hackathon, from the folder PQSIGN_VECTORS.
+
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <iterator>
+#include <string>
+#include <vector>
+
+#include "core/backend.h"
+#include "core/bytes.h"
+#include "core/message.h"
+#include "core/signature.h"
+#include "formats/certificate.h"
+#include "formats/pem.h"
+#include "formats/private_key.h"
+#include "formats/public_key.h"
+#include "formats/test_support.h"
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+
+namespace pqsign {
+namespace {
+
+namespace fs = std::filesystem;
+using ::absl_testing::IsOk;
+
+std::string Read(const fs::path& path) {
+  std::ifstream in(path, std::ios::binary);
+  EXPECT_TRUE(in.is_open()) << path;
+  return {std::istreambuf_iterator<char>(in), {}};
+}
+
+class VectorsTest : public testing::TestWithParam<Backend> {
+ protected:
+  void SetUp() override {
+    const char* root = std::getenv("PQSIGN_VECTORS");
+    if (root == nullptr || *root == '\0') {
+      GTEST_SKIP() << "PQSIGN_VECTORS is not set";
+    }
+    root_ = root;
+  }
+
+  // Checks each file in `folder` against the certificate of its parameter set,
+  // whose name ends in `suffix`. Returns the number of files.
+  static int CheckFolder(const fs::path& folder, const std::string& suffix) {
+    int files = 0;
+    for (const fs::path path : fs::directory_iterator(folder)) {
+      const std::string name = path.filename();
+      if (!name.starts_with("ML-DSA-")) continue;
+      SCOPED_TRACE(path);
+      const std::string algorithm = name.substr(0, sizeof("ML-DSA-44") - 1);
+      const std::string certificate = Read(folder / (algorithm + suffix));
+      const VerifyingKey key =
+          ParsePublicKey(AsBytes(certificate), GetParam()).value();
+      EXPECT_EQ(key.algorithm().name, algorithm);
+      if (name.ends_with(suffix)) {
+        CheckSelfSignature(certificate, key);
+      } else if (name.find("priv") != std::string::npos) {
+        CheckPrivateKey(Read(path), key);
+      } else {
+        EXPECT_EQ(Read(path), PublicKeyToPem(key.algorithm(), key.encoded()));
+      }
+      ++files;
+    }
+    return files;
+  }
+
+  static void CheckSelfSignature(const std::string& file,
+                                 const VerifyingKey& key) {
+    const auto block = DecodeOneBlock(AsBytes(file), {kCertificateLabel});
+    ASSERT_THAT(block, IsOk());
+    const auto parts = SplitCertificate(block->der);
+    ASSERT_THAT(parts, IsOk());
+    EXPECT_TRUE(
+        Verify(key, *Message::Pure(parts->to_be_signed), parts->signature));
+  }
+
+  static void CheckPrivateKey(const std::string& file,
+                              const VerifyingKey& expected) {
+    const auto key = ParsePrivateKey(AsBytes(file), GetParam());
+    ASSERT_THAT(key, IsOk());
+    EXPECT_EQ(AsText(key->verifying_key.encoded()), AsText(expected.encoded()));
+  }
+
+  fs::path root_;
+};
+
+TEST_P(VectorsTest, Rfc9881Examples) {
+  EXPECT_EQ(CheckFolder(root_ / "rfc9881", ".crt.pem"), 15);
+}
+
+TEST_P(VectorsTest, Rfc9881InconsistentKeys) {
+  const auto parse = [this](const std::string& number) {
+    const std::string file =
+        Read(root_ / "rfc9881" / ("bad-ML-DSA-44-" + number + ".priv.pem"));
+    return ParsePrivateKey(AsBytes(file), GetParam());
+  };
+  EXPECT_THAT(parse("1"), IsRefused("does not follow from the seed"));
+  EXPECT_THAT(parse("2"), IsRefused("tr "));
+  EXPECT_THAT(parse("3"), IsRefused("t0 "));
+}
+
+TEST_P(VectorsTest, OtherImplementations) {
+  int files = 0;
+  for (const auto& provider : fs::directory_iterator(root_ / "interop")) {
+    if (provider.is_directory()) files += CheckFolder(provider, "_ta.der");
+  }
+  EXPECT_EQ(files, 72);
+}
+
+INSTANTIATE_TEST_SUITE_P(Backends, VectorsTest,
+                         testing::ValuesIn(Backend::Supported().begin(),
+                                           Backend::Supported().end()),
+                         [](const auto& test) {
+                           return std::string(test.param.name());
+                         });
+
+}  // namespace
+}  // namespace pqsign
