@@ -1,0 +1,14 @@
+workspace(name = "pqsign")
+
+load("//third_party:repositories.bzl", "boringssl_repository", "conda_repository")
+
+conda_repository(name = "conda")
+
+boringssl_repository(name = "boringssl")
+
+local_repository(
+    name = "rules_cc",
+    path = "third_party/stand_ins/rules_cc",
+)
+
+register_toolchains("//third_party/toolchain")
