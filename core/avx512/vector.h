@@ -1,0 +1,63 @@
+// The AVX-512 (F, DQ, BW and VL) vector layer: sixteen coefficients, or eight
+// Keccak states, at a time. core/portable/vector.h specifies it.
+
+#ifndef PQSIGN_CORE_AVX512_VECTOR_H_
+#define PQSIGN_CORE_AVX512_VECTOR_H_
+
+#include <immintrin.h>
+
+#include <cstdint>
+
+#include "core/kernels/vector_types.h"
+
+namespace pqsign::internal::avx512 {
+
+// With 32 registers and three-input logic, half of a 128-bit vector is faster
+// than a general register.
+using SoloWord = uint64_t __attribute__((vector_size(16)));
+// A whole polynomial.
+inline constexpr int kTransformRegisters = 16;
+inline constexpr bool kHasByteShuffle = true;
+
+PQSIGN_INLINE I64 MulEven(I32 a, I32 b) {
+  return As<I64>(_mm512_mul_epi32(As<__m512i>(a), As<__m512i>(b)));
+}
+
+// As a load, vmovshdup needs no shuffle unit.
+PQSIGN_INLINE I32 OddLanes(I32 a) {
+  return As<I32>(_mm512_movehdup_ps(As<__m512>(a)));
+}
+
+PQSIGN_INLINE I32 HighHalves(I64 even, I64 odd) {
+  return As<I32>(_mm512_mask_shuffle_epi32(As<__m512i>(odd), 0x5555,
+                                           As<__m512i>(even), _MM_PERM_DDBB));
+}
+
+PQSIGN_INLINE LaneMask LessThan(I32 a, I32 b) {
+  return _mm512_cmplt_epi32_mask(As<__m512i>(a), As<__m512i>(b));
+}
+
+// Compressing straight to memory is slow on several CPUs.
+PQSIGN_INLINE void Compress(I32 a, LaneMask keep, int32_t* to) {
+  Store(_mm512_mask_compress_epi32(As<__m512i>(a), static_cast<__mmask16>(keep),
+                                   As<__m512i>(a)),
+        to);
+}
+
+PQSIGN_INLINE I32 Widen(const uint8_t* from) {
+  return As<I32>(_mm512_cvtepi8_epi32(Load<__m128i>(from)));
+}
+
+PQSIGN_INLINE U8 Narrow(I32 a, I32 b, I32 c, I32 d) {
+  // Packing stays within 128-bit blocks, which the permutation puts right.
+  const __m512i bytes =
+      _mm512_packs_epi16(_mm512_packs_epi32(As<__m512i>(a), As<__m512i>(b)),
+                         _mm512_packs_epi32(As<__m512i>(c), As<__m512i>(d)));
+  return As<U8>(_mm512_permutexvar_epi32(
+      _mm512_setr_epi32(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15),
+      bytes));
+}
+
+}  // namespace pqsign::internal::avx512
+
+#endif  // PQSIGN_CORE_AVX512_VECTOR_H_

@@ -1,0 +1,178 @@
+// One pass through the loop of FIPS 204's Algorithm 7. Line numbers are the
+// standard's.
+//
+// The steps are in order. Each one that hashes returns a stream, which the
+// engine runs in a lane beside those of other attempts before the next step.
+
+#ifndef PQSIGN_CORE_KERNELS_ATTEMPT_H_
+#define PQSIGN_CORE_KERNELS_ATTEMPT_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <optional>
+
+#include "core/internal/declassify.h"
+#include "core/internal/kernels.h"
+#include "core/internal/parameters.h"
+#include "core/kernels/challenge.h"
+#include "core/kernels/commitment.h"
+#include "core/kernels/hint.h"
+#include "core/kernels/ntt.h"
+#include "core/kernels/packing.h"
+#include "core/kernels/poly.h"
+#include "core/kernels/private_key.h"
+#include "core/kernels/products.h"
+#include "core/kernels/rounding.h"
+#include "core/kernels/sampling.h"
+#include "core/kernels/small_poly.h"
+#include "core/kernels/sponge_lanes.h"
+#include "core/sign_report.h"
+
+namespace pqsign::internal::PQSIGN_TARGET {
+
+template <class S>
+class Attempt {
+ public:
+  using P = typename S::Level;
+
+  // Line 11: y = ExpandMask(rho'', kappa), one polynomial at a time. Attempt
+  // number n, counting from 0, has kappa = n l.
+  Stream ExpandMask(const uint8_t* mask_seed, int number, int column) {
+    uint8_t* const bytes = packed_y_[column];
+    WriteSeedBlock<kLongSeedSize, kShake256Rate>(
+        mask_seed, number * P::kL + column, bytes);
+    return {bytes, 1, bytes, kMaskBlocks};
+  }
+
+  // Lines 12 to 15: w = A y, and c~ = H(mu || w1Encode(HighBits(w))).
+  [[gnu::noinline]] Stream Commit(const SignerKey<P>& key, const uint8_t* mu) {
+    NttPoly y_hat[P::kL];
+    for (int column = 0; column < P::kL; ++column) {
+      Poly y;
+      for (int i = 0; i < kVectors; ++i) y.Set(i, Y(column, i));
+      Ntt(y, y_hat[column]);
+    }
+    std::memcpy(commitment_.mu(), mu, kMuSize);
+    for (int row = 0; row < P::kK; ++row) {
+      MultiplyRow(key.a_hat[row], y_hat, w0_[row]);
+      DecomposePoly<P>(w0_[row], w1_[row]);
+      commitment_.SetRow(row, w1_[row]);
+    }
+    return commitment_.Hash();
+  }
+
+  // Line 16: c = SampleInBall(c~).
+  Stream SampleChallenge() {
+    // The challenge of a rejected attempt is the hash of a w1 that stays
+    // hidden, and so is independent of the key: "CRYSTALS-Dilithium: Algorithm
+    // Specifications and Supporting Documentation" (version 3.1), section 5.5.
+    Declassify(commitment_.c_tilde(), S::kChallengeSize);
+    return c_.template Begin<S::kChallengeSize>(commitment_.c_tilde());
+  }
+
+  Challenge<P::kTau>& challenge() { return c_; }
+
+  // Lines 18 to 33: writes the signature, or else says why there is none.
+  //
+  // Timing shows which check failed, and in which polynomial. For an honest
+  // mask, each coefficient fails with a probability that does not depend on
+  // the key (the same section 5.5). It never shows a coefficient.
+  [[gnu::noinline]] std::optional<Rejection> Respond(const SignerKey<P>& key,
+                                                     const Secret<P>& secret,
+                                                     uint8_t* signature) {
+    // Lines 19, 21 and 23, first because they reject most often. Within its
+    // bound, LowBits(w - c s2) is w0 - c s2, and outside it neither passes.
+    Poly(&r0)[P::kK] = w0_;
+    for (int row = 0; row < P::kK; ++row) {
+      const SparseProduct<P> cs2(c_, secret.s2(row));
+      const auto value = [&](int i) { return w0_[row].Get(i) - cs2.Get(i); };
+      if (Reaches(P::kGamma2 - P::kBeta, value, r0[row])) return Rejection::kR0;
+    }
+
+    // Lines 18, 20 and 23.
+    Poly z[P::kL];
+    for (int column = 0; column < P::kL; ++column) {
+      const SparseProduct<P> cs1(c_, secret.s1(column));
+      const auto value = [&](int i) { return Y(column, i) + cs1.Get(i); };
+      if (Reaches(P::kGamma1 - P::kBeta, value, z[column])) {
+        return Rejection::kZ;
+      }
+    }
+
+    // Having passed both checks, z is independent of the key, and these two
+    // are the parts of A z - c t.
+    Declassify(z, sizeof(z));
+    Declassify(r0, sizeof(r0));
+    Declassify(w1_, sizeof(w1_));
+
+    // Lines 25 and 28. c t0 is so far below q/4 that it comes out exact.
+    NttPoly c_hat;
+    c_.Transform(1, c_hat);
+    for (int row = 0; row < P::kK; ++row) {
+      Poly ct0;
+      MultiplyPolys(c_hat, key.t0_hat[row], ct0);
+      Norm norm;
+      for (int i = 0; i < kVectors; ++i) {
+        norm.Add(ct0.Get(i));
+        r0[row].Set(i, r0[row].Get(i) + ct0.Get(i));
+      }
+      if (norm.AtLeast(P::kGamma2)) return Rejection::kCt0;
+    }
+
+    // Lines 26 and 28.
+    HintWriter<P> hint;
+    for (int row = 0; row < P::kK; ++row) {
+      if (!hint.AddRow(r0[row], w1_[row])) return Rejection::kHint;
+    }
+
+    // Line 33: sigEncode, Algorithm 26.
+    static_assert(kPackingSlack<P::kZBits> <= P::kHintSize);
+    std::memcpy(signature, commitment_.c_tilde(), S::kChallengeSize);
+    uint8_t* next = signature + S::kChallengeSize;
+    for (const Poly& poly : z) {
+      for (int i = 0; i < kVectors; ++i) {
+        Pack<P::kZBits>(P::kGamma1 - poly.Get(i), next, i);
+      }
+      next += PackedSize(P::kZBits);
+    }
+    std::memcpy(next, hint.bytes(), P::kHintSize);
+    return std::nullopt;
+  }
+
+  // What a step holds on the stack, apart from small frames.
+  static constexpr size_t kWorkspaceSize = (P::kL + 5) * sizeof(Poly);
+
+ private:
+  static constexpr size_t kMaskBlocks = PaddedBlocks(PackedSize(P::kZBits));
+
+  // Vector i of a polynomial of y. It stays packed, which takes less cache.
+  PQSIGN_INLINE I32 Y(int column, int i) const {
+    return P::kGamma1 - Unpack<P::kZBits>(packed_y_[column], i);
+  }
+
+  // Fills `out` from value(0), value(1) and so on, and reveals only whether
+  // its norm is `bound` or more.
+  template <class Value>
+  PQSIGN_INLINE static bool Reaches(int32_t bound, Value value, Poly& out) {
+    Norm norm;
+    for (int i = 0; i < kVectors; ++i) {
+      const I32 v = value(i);
+      norm.Add(v);
+      out.Set(i, v);
+    }
+    return Declassified(norm.AtLeast(bound));
+  }
+
+  Poly w0_[P::kK];
+  BytePoly w1_[P::kK];
+  Commitment<P> commitment_;
+  uint8_t packed_y_[P::kL][kMaskBlocks * kShake256Rate];
+  static_assert(PackedSize(P::kZBits) + kPackingSlack<P::kZBits> <=
+                sizeof(packed_y_[0]));
+  Challenge<P::kTau> c_;
+};
+
+}  // namespace pqsign::internal::PQSIGN_TARGET
+
+#endif  // PQSIGN_CORE_KERNELS_ATTEMPT_H_

@@ -1,0 +1,114 @@
+// Keccak-p[1600] (FIPS 202, section 3), written once for any word: an integer
+// holds one state, and a vector holds one state in each lane.
+
+#ifndef PQSIGN_CORE_KERNELS_KECCAK_H_
+#define PQSIGN_CORE_KERNELS_KECCAK_H_
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "core/bytes.h"
+#include "core/internal/kernels.h"
+#include "core/kernels/vector.h"
+
+namespace pqsign::internal::PQSIGN_TARGET {
+
+inline constexpr int kKeccakWords = 25;
+inline constexpr int kKeccakRounds = 24;
+
+// FIPS 202, Algorithms 5 and 6.
+inline constexpr auto kRoundConstants = [] {
+  std::array<uint64_t, kKeccakRounds> constants = {};
+  unsigned lfsr = 1;
+  for (uint64_t& constant : constants) {
+    for (int j = 0; j < 7; ++j) {
+      constant |= uint64_t{lfsr & 1} << ((1 << j) - 1);
+      lfsr = (lfsr << 1) ^ ((lfsr >> 7) * 0x171);
+    }
+  }
+  return constants;
+}();
+
+// FIPS 202, Algorithm 2. Word (x, y) has the index x + 5y.
+inline constexpr auto kRhoOffsets = [] {
+  std::array<int, kKeccakWords> offsets = {};
+  for (int t = 0, x = 1, y = 0; t < 24; ++t) {
+    offsets[x + 5 * y] = (t + 1) * (t + 2) / 2 % 64;
+    const int next_y = (2 * x + 3 * y) % 5;
+    x = y;
+    y = next_y;
+  }
+  return offsets;
+}();
+
+template <class Word>
+PQSIGN_INLINE Word RotateLeft(Word word, int bits) {
+  return bits == 0 ? word : (word << bits) | (word >> (64 - bits));
+}
+
+template <class Word>
+PQSIGN_INLINE void KeccakRound(const Word* in, Word* out, uint64_t constant) {
+  Word parity[5];
+  Word theta[5];
+  PQSIGN_UNROLL
+  for (int x = 0; x < 5; ++x) {
+    parity[x] = in[x] ^ in[x + 5] ^ in[x + 10] ^ in[x + 15] ^ in[x + 20];
+  }
+  PQSIGN_UNROLL
+  for (int x = 0; x < 5; ++x) {
+    theta[x] = parity[(x + 4) % 5] ^ RotateLeft(parity[(x + 1) % 5], 1);
+  }
+  PQSIGN_UNROLL
+  for (int y = 0; y < 5; ++y) {
+    Word row[5];
+    PQSIGN_UNROLL
+    for (int x = 0; x < 5; ++x) {  // Theta, rho and pi.
+      const int from = (x + 3 * y) % 5 + 5 * x;
+      row[x] = RotateLeft(in[from] ^ theta[from % 5], kRhoOffsets[from]);
+    }
+    PQSIGN_UNROLL
+    for (int x = 0; x < 5; ++x) {  // Chi.
+      out[x + 5 * y] = row[x] ^ (~row[(x + 1) % 5] & row[(x + 2) % 5]);
+    }
+  }
+  out[0] ^= constant;  // Iota.
+}
+
+// The last kRounds rounds.
+template <int kRounds, class Word>
+PQSIGN_INLINE void Permute(Word (&state)[kKeccakWords]) {
+  static_assert(kRounds % 2 == 0);
+  for (int i = kKeccakRounds - kRounds; i < kKeccakRounds; i += 2) {
+    Word next[kKeccakWords];
+    KeccakRound(state, next, kRoundConstants[i]);
+    KeccakRound(next, state, kRoundConstants[i + 1]);
+  }
+}
+
+// XORs each whole block of `input` into one state, and permutes it. Returns
+// the bytes that are left over.
+template <int kRounds>
+[[gnu::noinline]] ByteView AbsorbBlocks(KeccakState& state, size_t rate,
+                                        ByteView input) {
+  SoloWord words[kKeccakWords];
+  PQSIGN_UNROLL
+  for (int i = 0; i < kKeccakWords; ++i) words[i] = SoloWord{state[i]};
+  for (; input.size() >= rate; input = input.subspan(rate)) {
+    PQSIGN_UNROLL
+    for (size_t i = 0; i < kShake128Rate / 8; ++i) {
+      if (8 * i < rate) words[i] ^= SoloWord{Load<uint64_t>(&input[8 * i])};
+    }
+    Permute<kRounds>(words);
+  }
+  PQSIGN_UNROLL
+  for (int i = 0; i < kKeccakWords; ++i) {
+    const SoloWord word = words[i];
+    state[i] = Load<uint64_t>(&word);
+  }
+  return input;
+}
+
+}  // namespace pqsign::internal::PQSIGN_TARGET
+
+#endif  // PQSIGN_CORE_KERNELS_KECCAK_H_

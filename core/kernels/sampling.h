@@ -1,0 +1,145 @@
+// Rejection sampling of A, s1 and s2: FIPS 204, Algorithms 30 and 31.
+//
+// A sampler gives the stream that almost always suffices. If that falls short,
+// it asks for one more block at a time.
+
+#ifndef PQSIGN_CORE_KERNELS_SAMPLING_H_
+#define PQSIGN_CORE_KERNELS_SAMPLING_H_
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+#include "core/internal/declassify.h"
+#include "core/internal/kernels.h"
+#include "core/internal/parameters.h"
+#include "core/kernels/packing.h"
+#include "core/kernels/sponge_lanes.h"
+#include "core/kernels/vector.h"
+
+namespace pqsign::internal::PQSIGN_TARGET {
+
+// Writes seed || nonce to `block` as one padded block.
+template <size_t kSeedBytes, size_t kRate>
+PQSIGN_INLINE void WriteSeedBlock(const uint8_t* seed, int nonce,
+                                  uint8_t* block) {
+  std::memcpy(block, seed, kSeedBytes);
+  Store(static_cast<uint16_t>(nonce), block + kSeedBytes);
+  Pad<kRate>(block, kSeedBytes + 2);
+}
+
+// Cuts a stream into fields of Rule::kBits bits, and keeps the first 256 whose
+// bits under Rule::kMask are below Rule::kBound.
+template <class Rule>
+class RejectionSampler {
+ public:
+  Stream Begin(const uint8_t* seed, int nonce) {
+    count_ = 0;
+    blocks_ = Rule::kFirstBlocks;
+    WriteSeedBlock<Rule::kSeedBytes, Rule::kRate>(seed, nonce, bytes_);
+    return {bytes_, 1, bytes_, Rule::kFirstBlocks, Rule::kRate};
+  }
+
+  // Call when `lane` finishes a stream. Returns whether the sample is whole.
+  template <class Lanes>
+  bool Advance(Lanes& lanes, int lane) {
+    Keep(blocks_ * static_cast<int>(Rule::kRate * 8 / Rule::kBits));
+    if (count_ >= kN) return true;
+    blocks_ = 1;
+    lanes.Continue(lane, {nullptr, 0, bytes_, 1, Rule::kRate});
+    return false;
+  }
+
+  PQSIGN_INLINE I32 Get(int i) const { return Load<I32>(&kept_[i * kWidth]); }
+
+ private:
+  [[gnu::noinline]] void Keep(int fields) {
+    constexpr LaneMask kAll = (LaneMask{1} << kWidth) - 1;
+    int count = count_;
+    for (int i = 0; fields > 0 && count < kN; ++i, fields -= kWidth) {
+      const I32 v = Unpack<Rule::kBits>(bytes_, i) & Rule::kMask;
+      // Which fields are discarded says nothing about those that are kept.
+      LaneMask keep = Declassified(LessThan(v, Splat(Rule::kBound)));
+      if (fields < kWidth) keep &= (LaneMask{1} << fields) - 1;
+      if (Rule::kRarelyRejects && keep == kAll) [[likely]] {
+        Store(v, &kept_[count]);
+        count += kWidth;
+      } else {
+        Compress(v, keep, &kept_[count]);
+        count += std::popcount(keep);
+      }
+    }
+    count_ = count;
+  }
+
+  alignas(64) int32_t kept_[kN + kWidth];
+  uint8_t bytes_[Rule::kFirstBlocks * Rule::kRate + kVectorSize];
+  int count_;
+  int blocks_;
+};
+
+// RejNTTPoly, with CoeffFromThreeBytes (Algorithm 14).
+struct UniformRule {
+  static constexpr size_t kSeedBytes = kSeedSize;
+  static constexpr size_t kRate = kShake128Rate;
+  static constexpr int kFirstBlocks = 5;
+  static constexpr int kBits = 24;
+  static constexpr int32_t kMask = (1 << 23) - 1;
+  static constexpr int32_t kBound = kQ;
+  static constexpr bool kRarelyRejects = true;
+};
+
+// RejBoundedPoly, with CoeffFromHalfByte (Algorithm 15).
+template <int kEta>
+struct BoundedRule {
+  static constexpr size_t kSeedBytes = kLongSeedSize;
+  static constexpr size_t kRate = kShake256Rate;
+  static constexpr int kFirstBlocks = 2;
+  static constexpr int kBits = 4;
+  static constexpr int32_t kMask = 15;
+  static constexpr int32_t kBound = kEta == 2 ? 15 : 9;
+  static constexpr bool kRarelyRejects = false;
+
+  // eta minus the coefficient for a kept half-byte b.
+  PQSIGN_INLINE static I32 Offset(I32 b) {
+    return kEta == 2 ? b - 5 * ((b * 13) >> 6) : b;  // b mod 5, for b < 15.
+  }
+};
+
+// Samples `count` polynomials, as many at a time as there are lanes. Number i
+// has the nonce nonce(i), and is given to take(i, sampler).
+template <class Rule, int kRounds>
+class SamplerPool {
+ public:
+  SamplerPool(SpongeLanes<kRounds>& lanes, const uint8_t* seed, int count)
+      : lanes_(lanes), seed_(seed), count_(count) {}
+
+  // For SpongeLanes::Run.
+  template <class Nonce>
+  bool Start(int lane, Nonce nonce) {
+    if (started_ == count_) return false;
+    numbers_[lane] = started_;
+    lanes_.Begin(lane, samplers_[lane].Begin(seed_, nonce(started_++)));
+    return true;
+  }
+
+  template <class Take>
+  void Finish(int lane, Take take) {
+    if (samplers_[lane].Advance(lanes_, lane)) {
+      take(numbers_[lane], samplers_[lane]);
+    }
+  }
+
+ private:
+  RejectionSampler<Rule> samplers_[kLanes];
+  int numbers_[kLanes];
+  SpongeLanes<kRounds>& lanes_;
+  const uint8_t* seed_;
+  int count_;
+  int started_ = 0;
+};
+
+}  // namespace pqsign::internal::PQSIGN_TARGET
+
+#endif  // PQSIGN_CORE_KERNELS_SAMPLING_H_

@@ -1,0 +1,64 @@
+// The portable vector layer: 128-bit compiler vectors, and no intrinsics. It
+// also specifies the other layers.
+
+#ifndef PQSIGN_CORE_PORTABLE_VECTOR_H_
+#define PQSIGN_CORE_PORTABLE_VECTOR_H_
+
+#include <cstdint>
+
+#include "core/kernels/vector_types.h"
+
+namespace pqsign::internal::portable {
+
+// The word in which a lone Keccak state is permuted fastest.
+using SoloWord = uint64_t;
+// Vectors that a transform keeps in registers at once.
+inline constexpr int kTransformRegisters = 8;
+// Whether any shuffle of bytes within 128-bit blocks is one instruction.
+inline constexpr bool kHasByteShuffle = false;
+
+// The full products of the even lanes.
+PQSIGN_INLINE I64 MulEven(I32 a, I32 b) {
+  return I64{int64_t{a[0]} * b[0], int64_t{a[2]} * b[2]};
+}
+
+// Copies each odd lane into the even lane below it.
+PQSIGN_INLINE I32 OddLanes(I32 a) { return I32{a[1], a[1], a[3], a[3]}; }
+
+// The upper 32 bits of each lane of `even` and of `odd`, in turn.
+PQSIGN_INLINE I32 HighHalves(I64 even, I64 odd) {
+  return __builtin_shufflevector(As<I32>(even), As<I32>(odd), 1, 5, 3, 7);
+}
+
+PQSIGN_INLINE LaneMask LessThan(I32 a, I32 b) {
+  const I32 bits = (a < b) & I32{1, 2, 4, 8};
+  return static_cast<LaneMask>(bits[0] | bits[1] | bits[2] | bits[3]);
+}
+
+// Stores the chosen lanes side by side, and may overwrite up to a whole
+// vector. `keep` must be public.
+PQSIGN_INLINE void Compress(I32 a, LaneMask keep, int32_t* to) {
+  PQSIGN_UNROLL
+  for (int i = 0; i < kWidth; ++i) {
+    *to = a[i];
+    to += (keep >> i) & 1;
+  }
+}
+
+// Loads signed bytes, one to a lane.
+PQSIGN_INLINE I32 Widen(const uint8_t* from) {
+  const U32 all = U32{} + Load<uint32_t>(from);
+  return As<I32>(all * U32{1 << 24, 1 << 16, 1 << 8, 1}) >> 24;
+}
+
+constexpr int EvenLane(int i) { return 2 * i; }
+
+// The lanes of a, b, c and d in order, each in [0, 128), as bytes.
+PQSIGN_INLINE U8 Narrow(I32 a, I32 b, I32 c, I32 d) {
+  return Shuffle<EvenLane>(As<U8>(Shuffle<EvenLane>(As<U16>(a), As<U16>(b))),
+                           As<U8>(Shuffle<EvenLane>(As<U16>(c), As<U16>(d))));
+}
+
+}  // namespace pqsign::internal::portable
+
+#endif  // PQSIGN_CORE_PORTABLE_VECTOR_H_

@@ -1,0 +1,87 @@
+// Signing and verifying, one request or many at a time. A batch may mix keys,
+// algorithms and kinds of message; its requests share the vector lanes, and
+// each gets the bytes that it would get alone. Four requests are enough for
+// most of the gain.
+
+#ifndef PQSIGN_CORE_SIGNATURE_H_
+#define PQSIGN_CORE_SIGNATURE_H_
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <string>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "core/bytes.h"
+#include "core/keys.h"
+#include "core/message.h"
+#include "core/sign_report.h"
+
+namespace pqsign {
+
+// Where FIPS 204's rnd comes from.
+class Randomness {
+ public:
+  using Bytes = std::array<uint8_t, 32>;
+
+  // Fresh from the kernel for each signature.
+  static Randomness Hedged() { return Randomness(nullptr); }
+
+  // All zeros. One fault while signing the same message twice can give up the
+  // key, so prefer Hedged.
+  static Randomness Deterministic() { return Randomness(&kZeros); }
+
+  // For known-answer tests. Borrows `rnd`.
+  static Randomness FixedForTesting(const Bytes& rnd) {
+    return Randomness(&rnd);
+  }
+
+  // Null if hedged.
+  const Bytes* fixed() const { return fixed_; }
+
+ private:
+  static constexpr Bytes kZeros = {};
+
+  explicit Randomness(const Bytes* fixed) : fixed_(fixed) {}
+
+  const Bytes* fixed_;
+};
+
+struct SignJob {
+  const SigningKey* key = nullptr;
+  Message message = {};
+  Randomness randomness = Randomness::Hedged();
+  // Receives the signature, and must have the algorithm's signature_size.
+  MutableByteView signature = {};
+
+  // Results. Signing fails with InvalidArgument if `signature` has the wrong
+  // size, and with Internal if every allowed attempt is rejected, which on
+  // sound hardware has a probability below 2^-256.
+  absl::Status status = {};
+  Mu mu = {};
+  SignReport report = {};
+};
+
+struct VerifyJob {
+  const VerifyingKey* key = nullptr;
+  Message message = {};
+  ByteView signature = {};  // Of any length.
+
+  // The result.
+  bool valid = false;
+};
+
+// FIPS 204, Algorithm 7.
+void SignBatch(std::span<SignJob> jobs);
+absl::StatusOr<std::string> Sign(const SigningKey& key, const Message& message,
+                                 Randomness randomness = Randomness::Hedged());
+
+// FIPS 204, Algorithm 8.
+void VerifyBatch(std::span<VerifyJob> jobs);
+[[nodiscard]] bool Verify(const VerifyingKey& key, const Message& message,
+                          ByteView signature);
+
+}  // namespace pqsign
+
+#endif  // PQSIGN_CORE_SIGNATURE_H_
