@@ -23,7 +23,6 @@
 namespace pqsign {
 namespace {
 
-using ::absl_testing::IsOk;
 
 constexpr std::string_view kSeed = "0123456789abcdef0123456789abcdef";
 constexpr std::string_view kMlDsa44 = "0609608648016503040311";

@@ -40,10 +40,11 @@ std::string Quoted(std::string_view label) {
 
 // Tells the structures apart by the tags of their first two fields.
 absl::StatusOr<std::string_view> LabelOfDer(CBS fields) {
+  CBS contents;
   unsigned first = 0;
   unsigned second = 0;
-  if (CBS_get_any_asn1(&fields, nullptr, &first) &&
-      CBS_get_any_asn1(&fields, nullptr, &second)) {
+  if (CBS_get_any_asn1(&fields, &contents, &first) &&
+      CBS_get_any_asn1(&fields, &contents, &second)) {
     if (first == CBS_ASN1_SEQUENCE) {
       if (second == CBS_ASN1_BITSTRING) return kPublicKeyLabel;
       if (second == CBS_ASN1_SEQUENCE) return kCertificateLabel;

@@ -15,7 +15,6 @@
 namespace pqsign {
 namespace {
 
-using ::absl_testing::IsOkAndHolds;
 
 absl::StatusOr<std::string> Decode(std::string_view file) {
   const auto block = DecodeOneBlock(AsBytes(file), {kPublicKeyLabel});

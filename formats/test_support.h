@@ -6,14 +6,26 @@
 #include <string>
 
 #include "absl/status/status.h"
-#include "absl/status/status_matchers.h"
+#include "absl/strings/match.h"
 #include "gmock/gmock.h"
 
 namespace pqsign {
 
-inline auto IsRefused(const std::string& cause) {
-  return absl_testing::StatusIs(absl::StatusCode::kInvalidArgument,
-                                testing::HasSubstr(cause));
+// Matchers of an absl::StatusOr.
+MATCHER(IsOk, "") {
+  *result_listener << arg.status();
+  return arg.ok();
+}
+
+MATCHER_P(IsOkAndHolds, value, "") {
+  *result_listener << arg.status();
+  return arg.ok() && *arg == value;
+}
+
+MATCHER_P(IsRefused, cause, "") {
+  *result_listener << arg.status();
+  return absl::IsInvalidArgument(arg.status()) &&
+         absl::StrContains(arg.status().message(), cause);
 }
 
 inline std::string RandomBytes(std::mt19937& random, size_t size) {

@@ -24,7 +24,6 @@ namespace pqsign {
 namespace {
 
 namespace fs = std::filesystem;
-using ::absl_testing::IsOk;
 
 std::string Read(const fs::path& path) {
   std::ifstream in(path, std::ios::binary);
@@ -46,7 +45,8 @@ class VectorsTest : public testing::TestWithParam<Backend> {
   // whose name ends in `suffix`. Returns the number of files.
   static int CheckFolder(const fs::path& folder, const std::string& suffix) {
     int files = 0;
-    for (const fs::path path : fs::directory_iterator(folder)) {
+    for (const auto& entry : fs::directory_iterator(folder)) {
+      const fs::path& path = entry.path();
       const std::string name = path.filename();
       if (!name.starts_with("ML-DSA-")) continue;
       SCOPED_TRACE(path);

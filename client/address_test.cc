@@ -1,0 +1,42 @@
+#include "client/address.h"
+
+#include <string>
+#include <tuple>
+
+#include "absl/status/status.h"
+#include "gtest/gtest.h"
+
+namespace pqsign {
+namespace {
+
+using enum Address::Kind;
+
+TEST(AddressTest, GivesAKindAndATarget) {
+  for (const auto& [text, kind, target] : {
+           std::tuple("unix:/a/b", kUnixSocket, "unix:/a/b"),
+           {"unix:///a/b", kUnixSocket, "unix:/a/b"},
+           {"UNIX:a%?#\r\n", kUnixSocket, "unix:a%25%3F%23"},
+           {"LocalHost:1", kLoopback, "dns:///LocalHost:1"},
+           {"127.0.0.2:65535", kLoopback, "dns:///127.0.0.2:65535"},
+           {"[::1]:443", kLoopback, "dns:///[::1]:443"},
+           {"127.example:443", kRemote, "dns:///127.example:443"},
+           {"xds:443", kRemote, "dns:///xds:443"},
+       }) {
+    const auto address = Address::Parse(text);
+    ASSERT_TRUE(address.ok()) << address.status();
+    EXPECT_EQ(address->kind, kind) << text;
+    EXPECT_EQ(address->grpc_target, target);
+  }
+}
+
+TEST(AddressTest, RefusesAnythingElse) {
+  for (const char* text :
+       {"", "unix:", "/a/b.sock", "host", "host:", ":443", "host:0",
+        "host:65536", "::1:443", "[x]:443", "https://host:443"}) {
+    EXPECT_TRUE(absl::IsInvalidArgument(Address::Parse(text).status())) << text;
+  }
+  EXPECT_FALSE(Address::Parse("unix:" + std::string(108, 'a')).ok());
+}
+
+}  // namespace
+}  // namespace pqsign

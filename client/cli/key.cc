@@ -1,0 +1,98 @@
+#include "client/cli/key.h"
+
+#include <sys/prctl.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <iostream>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/cleanup/cleanup.h"
+#include "absl/status/status.h"
+#include "absl/strings/str_format.h"
+#include "client/client.h"
+#include "client/files.h"
+#include "common/status_macros.h"
+#include "core/secret.h"
+#include "formats/private_key.h"
+#include "formats/public_key.h"
+
+namespace pqsign {
+namespace {
+
+std::string Describe(const v1::Key& key) {
+  return Printable(absl::StrFormat(
+      "%s, version %d%s%s", key.algorithm(), key.version(),
+      key.imported() ? ", imported" : "",
+      key.allow_deterministic() ? ", allows deterministic" : ""));
+}
+
+Outcome Announce(const absl::StatusOr<v1::Key>& key) {
+  if (!key.ok()) return key.status();
+  std::cout << "Created key " << Printable(key->name()) << ": "
+            << Describe(*key) << '\n';
+  return Verdict::kSuccess;
+}
+
+}  // namespace
+
+Outcome CreateKey(const ConnectionOptions& daemon, const KeyArguments& key) {
+  PQSIGN_ASSIGN_OR_RETURN(const Client client, Client::Create(daemon));
+  v1::KeyGenRequest request;
+  request.set_name(key.name);
+  request.set_algorithm(key.algorithm);
+  request.set_allow_deterministic(key.allow_deterministic);
+  return Announce(client.KeyGen(request));
+}
+
+Outcome ImportKey(const ConnectionOptions& daemon, const KeyArguments& key) {
+  // We wipe our copies of the key, but cannot wipe gRPC's. This keeps them all
+  // out of core dumps and away from debuggers.
+  if (prctl(PR_SET_DUMPABLE, 0) != 0) {
+    return absl::ErrnoToStatus(errno, "cannot turn off core dumps");
+  }
+  PQSIGN_ASSIGN_OR_RETURN(const WipedBytes file, ReadSmallFile(key.file));
+  PQSIGN_ASSIGN_OR_RETURN(const PrivateKeyFile parsed, ParsePrivateKey(file),
+                          AboutFile(key.file, _));
+  PQSIGN_ASSIGN_OR_RETURN(const Client client, Client::Create(daemon));
+
+  v1::ImportKeyRequest request;
+  const absl::Cleanup wiper = [&request] {
+    Wipe(AsMutableBytes(*request.mutable_seed()));
+    Wipe(AsMutableBytes(*request.mutable_private_key()));
+  };
+  request.set_name(key.name);
+  request.set_algorithm(parsed.verifying_key.algorithm().name);
+  request.set_allow_deterministic(key.allow_deterministic);
+  request.set_seed(AsText(parsed.seed));
+  request.set_private_key(AsText(parsed.expanded));
+  return Announce(client.ImportKey(request));
+}
+
+Outcome PrintPublicKey(const ConnectionOptions& daemon,
+                       const KeyArguments& key) {
+  PQSIGN_ASSIGN_OR_RETURN(const Client client, Client::Create(daemon));
+  PQSIGN_ASSIGN_OR_RETURN(const v1::Key found,
+                          client.GetKey(key.name, key.version));
+  PQSIGN_ASSIGN_OR_RETURN(const VerifyingKey parsed, ToVerifyingKey(found));
+  std::cout << PublicKeyToPem(parsed.algorithm(), parsed.encoded());
+  return Verdict::kSuccess;
+}
+
+Outcome ListKeys(const ConnectionOptions& daemon) {
+  PQSIGN_ASSIGN_OR_RETURN(const Client client, Client::Create(daemon));
+  std::vector<std::pair<std::string, std::string>> rows;
+  int width = 0;
+  PQSIGN_RETURN_IF_ERROR(client.ListKeys([&](const v1::Key& key) {
+    rows.emplace_back(Printable(key.name()), Describe(key));
+    width = std::max(width, static_cast<int>(rows.back().first.size()));
+  }));
+  for (const auto& [name, description] : rows) {
+    std::cout << absl::StreamFormat("%-*s  %s\n", width, name, description);
+  }
+  return Verdict::kSuccess;
+}
+
+}  // namespace pqsign

@@ -1,0 +1,168 @@
+#include "client/cli/signature.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <functional>
+#include <iostream>
+#include <string>
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "absl/strings/str_cat.h"
+#include "client/client.h"
+#include "client/files.h"
+#include "common/status_macros.h"
+#include "core/message.h"
+#include "core/signature.h"
+#include "formats/public_key.h"
+
+namespace pqsign {
+namespace {
+
+// A public key, and whoever rules on signatures under it.
+struct Verifier {
+  VerifyingKey key;
+  std::function<absl::StatusOr<bool>(const Mu&, ByteView signature)> verify;
+};
+
+std::string SignaturePath(const SignatureArguments& arguments) {
+  if (!arguments.signature_file.empty()) return arguments.signature_file;
+  if (arguments.file == kStandardStream) return arguments.file;
+  return arguments.file + ".sig";
+}
+
+absl::StatusOr<Mu> ComputeMu(InputFile& input, const VerifyingKey& key,
+                             std::string_view context) {
+  PQSIGN_ASSIGN_OR_RETURN(MuHasher hasher,
+                          MuHasher::Create(key, AsBytes(context)));
+  PQSIGN_RETURN_IF_ERROR(input.ReadPieces([&hasher](ByteView piece) {
+    hasher.Update(piece);
+    return absl::OkStatus();
+  }));
+  return hasher.Finish();
+}
+
+bool VerifyMu(const VerifyingKey& key, const Mu& mu, ByteView signature) {
+  return Verify(key, *Message::ExternalMu(mu), signature);
+}
+
+// mu is tied to one public key, so a request names that key's version.
+template <typename Request>
+Request RequestFor(const v1::Key& key, const Mu& mu) {
+  Request request;
+  request.set_key(key.name());
+  request.set_version(key.version());
+  request.set_mu(AsText(mu));
+  return request;
+}
+
+absl::Status CheckOutput(const InputFile& input, const std::string& output) {
+  if (input.IsSameFileAs(output)) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        output, ": the signature would overwrite the file that it signs"));
+  }
+  if (output == kStandardStream && isatty(STDOUT_FILENO) != 0) {
+    return absl::InvalidArgumentError(
+        "a signature is binary: redirect standard output, or use --output");
+  }
+  return CheckReplaceable(output);
+}
+
+absl::StatusOr<Verifier> OfflineVerifier(const std::string& path) {
+  PQSIGN_ASSIGN_OR_RETURN(const WipedBytes file, ReadSmallFile(path));
+  PQSIGN_ASSIGN_OR_RETURN(const VerifyingKey key, ParsePublicKey(file),
+                          AboutFile(path, _));
+  return Verifier{key, std::bind_front(VerifyMu, key)};
+}
+
+absl::StatusOr<Verifier> DaemonVerifier(const ConnectionOptions& daemon,
+                                        const SignatureArguments& arguments) {
+  PQSIGN_ASSIGN_OR_RETURN(const Client client, Client::Create(daemon));
+  PQSIGN_ASSIGN_OR_RETURN(const v1::Key key,
+                          client.GetKey(arguments.key, arguments.version));
+  PQSIGN_ASSIGN_OR_RETURN(const VerifyingKey public_key, ToVerifyingKey(key));
+  return Verifier{
+      public_key,
+      [client, key](const Mu& mu, ByteView signature) -> absl::StatusOr<bool> {
+        auto request = RequestFor<v1::VerifyRequest>(key, mu);
+        request.set_signature(AsText(signature));
+        PQSIGN_ASSIGN_OR_RETURN(const auto response, client.Verify(request));
+        return response.valid();
+      }};
+}
+
+Verdict Reject(std::string_view file, std::string_view cause) {
+  Complain(absl::StrCat(file, ": the signature does not verify: ", cause));
+  return Verdict::kNotVerified;
+}
+
+}  // namespace
+
+Outcome SignFile(const ConnectionOptions& daemon,
+                 const SignatureArguments& arguments) {
+  const std::string output = SignaturePath(arguments);
+  PQSIGN_ASSIGN_OR_RETURN(InputFile input, InputFile::Open(arguments.file));
+  PQSIGN_RETURN_IF_ERROR(CheckOutput(input, output));
+
+  PQSIGN_ASSIGN_OR_RETURN(const Client client, Client::Create(daemon));
+  PQSIGN_ASSIGN_OR_RETURN(const v1::Key key,
+                          client.GetKey(arguments.key, arguments.version));
+  PQSIGN_ASSIGN_OR_RETURN(const VerifyingKey public_key, ToVerifyingKey(key));
+  PQSIGN_ASSIGN_OR_RETURN(const Mu mu,
+                          ComputeMu(input, public_key, arguments.context));
+
+  auto request = RequestFor<v1::SignRequest>(key, mu);
+  request.set_deterministic(arguments.deterministic);
+  PQSIGN_ASSIGN_OR_RETURN(const auto response, client.Sign(request));
+  const ByteView signature = AsBytes(response.signature());
+  // A faulty signature can give away the key, so it must not be published.
+  if (!VerifyMu(public_key, mu, signature)) {
+    return absl::InternalError(
+        "the daemon's signature does not verify, so it was not written");
+  }
+  PQSIGN_RETURN_IF_ERROR(ReplaceFile(output, signature));
+  return Verdict::kSuccess;
+}
+
+Outcome VerifyFile(const ConnectionOptions& daemon,
+                   const SignatureArguments& arguments) {
+  const std::string signature_file = SignaturePath(arguments);
+  const std::array inputs = {arguments.file, signature_file,
+                             arguments.public_key_file.value_or("")};
+  if (std::ranges::count(inputs, kStandardStream) > 1) {
+    return absl::InvalidArgumentError(
+        "only one of FILE, --signature and --public-key can come from standard "
+        "input: name a file for the others");
+  }
+  PQSIGN_ASSIGN_OR_RETURN(InputFile input, InputFile::Open(arguments.file));
+  PQSIGN_ASSIGN_OR_RETURN(const Verifier verifier,
+                          arguments.public_key_file.has_value()
+                              ? OfflineVerifier(*arguments.public_key_file)
+                              : DaemonVerifier(daemon, arguments));
+
+  const absl::StatusOr<WipedBytes> signature = ReadSmallFile(signature_file);
+  if (absl::IsOutOfRange(signature.status())) {
+    return Reject(arguments.file, signature.status().message());
+  }
+  if (!signature.ok()) return signature.status();
+  const Algorithm& algorithm = verifier.key.algorithm();
+  if (signature->size() != algorithm.signature_size) {
+    return Reject(arguments.file,
+                  absl::StrCat(signature_file, " has ", signature->size(),
+                               " bytes, and a raw ", algorithm.name,
+                               " signature has ", algorithm.signature_size));
+  }
+
+  PQSIGN_ASSIGN_OR_RETURN(const Mu mu,
+                          ComputeMu(input, verifier.key, arguments.context));
+  PQSIGN_ASSIGN_OR_RETURN(const bool valid, verifier.verify(mu, *signature));
+  if (!valid) {
+    return Reject(arguments.file, "it is for other contents, key or context");
+  }
+  std::cout << Printable(arguments.file) << ": OK\n";
+  return Verdict::kSuccess;
+}
+
+}  // namespace pqsign

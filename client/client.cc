@@ -1,0 +1,255 @@
+#include "client/client.h"
+
+#include <google/protobuf/empty.pb.h>
+#include <google/protobuf/wrappers.pb.h>
+#include <grpcpp/client_context.h>
+#include <grpcpp/generic/generic_stub.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <future>
+#include <memory>
+#include <span>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "client/address.h"
+#include "client/channel.h"
+#include "common/limits.h"
+#include "common/status_macros.h"
+#include "core/algorithm.h"
+#include "pqsign/v1/key_service.grpc.pb.h"
+#include "pqsign/v1/signing_service.grpc.pb.h"
+
+namespace pqsign {
+namespace {
+
+using KeyStub = v1::KeyService::Stub;
+using SigningStub = v1::SigningService::Stub;
+
+template <typename Stub, typename Request, typename Response>
+using Method = grpc::Status (Stub::*)(grpc::ClientContext*, const Request&,
+                                      Response*);
+
+constexpr size_t kChunkSize = size_t{256} << 10;
+
+// Moves requests from the front of `rest` into a batch: at least one, and then
+// as many as fit.
+template <typename Batch, typename Request>
+Batch TakeBatch(std::span<const Request>& rest) {
+  Batch batch;
+  size_t bytes = 0;
+  while (!rest.empty() && batch.requests_size() < kMaxBatchSize) {
+    bytes += rest.front().ByteSizeLong();
+    if (bytes > kMaxMessageSize && batch.requests_size() > 0) break;
+    *batch.add_requests() = rest.front();
+    rest = rest.subspan(1);
+  }
+  return batch;
+}
+
+bool UsesTls(const ConnectionOptions& options) {
+  const absl::StatusOr<Address> address = Address::Parse(options.address);
+  return address.ok() && address->kind != Address::Kind::kUnixSocket;
+}
+
+absl::Status FromItemError(const v1::Error& error) {
+  const auto code = static_cast<absl::StatusCode>(error.code());
+  return {code == absl::StatusCode::kOk ? absl::StatusCode::kUnknown : code,
+          error.message()};
+}
+
+}  // namespace
+
+struct Client::Connection {
+  // gRPC's own words for a failed connection do not say what to do about it.
+  absl::Status Explain(const grpc::Status& status) const {
+    if (status.error_code() == grpc::StatusCode::UNAVAILABLE) {
+      return absl::UnavailableError(absl::StrCat(
+          "cannot reach the daemon at ", options.address,
+          ": is pqsignd running there",
+ UsesTls(options) ? ", and do both sides trust each other's certificates" : "", "? (", status.error_message(), ")"));
+    }
+    if (status.error_code() == grpc::StatusCode::DEADLINE_EXCEEDED) {
+      return absl::DeadlineExceededError(
+          absl::StrCat("no answer from the daemon at ", options.address,
+                       " within ", options.timeout.count(), " s"));
+    }
+    return FromGrpc(status);
+  }
+
+  template <typename Stub, typename Request, typename Response>
+  absl::StatusOr<Response> Call(Method<Stub, Request, Response> method,
+                                const Request& request) const {
+    grpc::ClientContext context;
+    context.set_deadline(options.Deadline());
+    Response response;
+    Stub& stub = *std::get<std::unique_ptr<Stub>>(stubs);
+    PQSIGN_RETURN_IF_ERROR(
+        Explain((stub.*method)(&context, request, &response)));
+    return response;
+  }
+
+  template <typename Response, typename Request, typename Batch, typename Reply>
+  Results<Response> CallInBatches(Method<SigningStub, Batch, Reply> method,
+                                  std::span<const Request> requests) const {
+    Results<Response> results;
+    for (std::span<const Request> rest = requests; !rest.empty();) {
+      const Batch batch = TakeBatch<Batch>(rest);
+      absl::StatusOr<Reply> reply = Call(method, batch);
+      if (reply.ok() && reply->results_size() != batch.requests_size()) {
+        reply = absl::InternalError("the daemon answered part of a batch");
+      }
+      if (!reply.ok()) {
+        results.resize(requests.size(), reply.status());
+        break;
+      }
+      for (auto& result : *reply->mutable_results()) {
+        if (result.has_response()) {
+          results.emplace_back(std::move(*result.mutable_response()));
+        } else {
+          results.emplace_back(FromItemError(result.error()));
+        }
+      }
+    }
+    return results;
+  }
+
+  ConnectionOptions options;
+  std::shared_ptr<grpc::Channel> channel;
+  std::pair<std::unique_ptr<KeyStub>, std::unique_ptr<SigningStub>> stubs;
+};
+
+Client::Client(std::shared_ptr<const Connection> connection)
+    : connection_(std::move(connection)) {}
+
+absl::StatusOr<Client> Client::Create(const ConnectionOptions& options) {
+  PQSIGN_ASSIGN_OR_RETURN(const auto channel, OpenChannel(options));
+  return Client(std::make_shared<Connection>(
+      Connection{.options = options,
+                 .channel = channel,
+                 .stubs = {v1::KeyService::NewStub(channel),
+                           v1::SigningService::NewStub(channel)}}));
+}
+
+absl::Status Client::CheckHealth() const {
+  // gRPC installs no stub for its health service. On the wire, the request for
+  // the whole server is empty, and the response is an enum in field 1.
+  using Request = google::protobuf::Empty;
+  using Response = google::protobuf::Int32Value;
+  constexpr int kServing = 1;
+
+  grpc::ClientContext context;
+  context.set_deadline(connection_->options.Deadline());
+  Response response;
+  const auto done = std::make_shared<std::promise<grpc::Status>>();
+  grpc::TemplatedGenericStub<Request, Response>(connection_->channel)
+      .UnaryCall(&context, "/grpc.health.v1.Health/Check", {},
+                 &Request::default_instance(), &response,
+                 [done](const grpc::Status& status) { done->set_value(status); });
+  PQSIGN_RETURN_IF_ERROR(connection_->Explain(done->get_future().get()));
+  if (response.value() != kServing) {
+    return absl::UnavailableError(absl::StrCat(
+        "the daemon at ", connection_->options.address, " is not serving"));
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<v1::Key> Client::KeyGen(const v1::KeyGenRequest& request) const {
+  PQSIGN_ASSIGN_OR_RETURN(const auto response,
+                          connection_->Call(&KeyStub::KeyGen, request));
+  return response.key();
+}
+
+absl::StatusOr<v1::Key> Client::ImportKey(
+    const v1::ImportKeyRequest& request) const {
+  PQSIGN_ASSIGN_OR_RETURN(const auto response,
+                          connection_->Call(&KeyStub::ImportKey, request));
+  return response.key();
+}
+
+absl::StatusOr<v1::Key> Client::GetKey(std::string_view name,
+                                       uint32_t version) const {
+  v1::GetKeyRequest request;
+  request.set_name(name);
+  request.set_version(version);
+  PQSIGN_ASSIGN_OR_RETURN(const auto response,
+                          connection_->Call(&KeyStub::GetKey, request));
+  return response.key();
+}
+
+absl::Status Client::ListKeys(
+    absl::FunctionRef<void(const v1::Key&)> visit) const {
+  v1::ListKeysRequest request;
+  request.set_page_size(kMaxPageSize);
+  do {
+    PQSIGN_ASSIGN_OR_RETURN(const auto page,
+                            connection_->Call(&KeyStub::ListKeys, request));
+    std::ranges::for_each(page.keys(), visit);
+    request.set_page_token(page.next_page_token());
+  } while (!request.page_token().empty());
+  return absl::OkStatus();
+}
+
+absl::StatusOr<v1::SignResponse> Client::Sign(
+    const v1::SignRequest& request) const {
+  return connection_->Call(&SigningStub::Sign, request);
+}
+
+absl::StatusOr<v1::VerifyResponse> Client::Verify(
+    const v1::VerifyRequest& request) const {
+  return connection_->Call(&SigningStub::Verify, request);
+}
+
+Client::Results<v1::SignResponse> Client::SignAll(
+    std::span<const v1::SignRequest> requests) const {
+  return connection_->CallInBatches<v1::SignResponse>(&SigningStub::BatchSign,
+                                                      requests);
+}
+
+Client::Results<v1::VerifyResponse> Client::VerifyAll(
+    std::span<const v1::VerifyRequest> requests) const {
+  return connection_->CallInBatches<v1::VerifyResponse>(
+      &SigningStub::BatchVerify, requests);
+}
+
+absl::StatusOr<v1::SignResponse> Client::SignChunked(
+    const v1::SignChunkedRequest::Header& header,
+    absl::FunctionRef<absl::Status(Sink)> source) const {
+  grpc::ClientContext context;
+  context.set_deadline(connection_->options.Deadline());
+  v1::SignChunkedResponse response;
+  const auto stream =
+      connection_->stubs.second->SignChunked(&context, &response);
+
+  v1::SignChunkedRequest part;
+  *part.mutable_header() = header;
+  bool open = stream->Write(part);
+  const absl::Status sent = source([&](ByteView piece) {
+    while (open && !piece.empty()) {
+      const size_t size = std::min(piece.size(), kChunkSize);
+      part.set_chunk(AsText(piece.first(size)));
+      piece = piece.subspan(size);
+      open = stream->Write(part);
+    }
+    return open ? absl::OkStatus() : absl::AbortedError("the upload has ended");
+  });
+
+  if (open && !sent.ok()) {
+    // Closing the stream would ask for a signature over part of the message.
+    context.TryCancel();
+    stream->Finish();
+    return sent;
+  }
+  stream->WritesDone();
+  PQSIGN_RETURN_IF_ERROR(connection_->Explain(stream->Finish()));
+  return response.response();
+}
+
+absl::StatusOr<VerifyingKey> ToVerifyingKey(const v1::Key& key) {
+  PQSIGN_ASSIGN_OR_RETURN(const Algorithm* algorithm,
+                          FindAlgorithm(key.algorithm()));
+  return VerifyingKey::Parse(*algorithm, AsBytes(key.public_key()));
+}
+
+}  // namespace pqsign

@@ -1,0 +1,84 @@
+// The C++ client of pqsignd. The .proto files describe each call's fields and
+// errors.
+
+#ifndef PQSIGN_CLIENT_CLIENT_H_
+#define PQSIGN_CLIENT_CLIENT_H_
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "client/connection_options.h"
+#include "core/bytes.h"
+#include "core/keys.h"
+#include "pqsign/v1/key_service.pb.h"
+#include "pqsign/v1/signing_service.pb.h"
+
+namespace pqsign {
+
+// Calls block, and each has the options' timeout. Any number of threads may use
+// one client, and its copies share a connection.
+class Client {
+ public:
+  template <typename Response>
+  using Results = std::vector<absl::StatusOr<Response>>;
+
+  // Sends the next piece of a message, of any size. After it fails, the source
+  // should return that error.
+  using Sink = absl::FunctionRef<absl::Status(ByteView)>;
+
+  // Fails if the address or a TLS file is bad. The daemon is not contacted yet:
+  // if it is away, calls fail at once with Unavailable.
+  static absl::StatusOr<Client> Create(const ConnectionOptions& options = {});
+
+  // Fails unless the standard health service says SERVING.
+  absl::Status CheckHealth() const;
+
+  absl::StatusOr<v1::Key> KeyGen(const v1::KeyGenRequest& request) const;
+  absl::StatusOr<v1::Key> ImportKey(const v1::ImportKeyRequest& request) const;
+
+  // Version 0 is the newest.
+  absl::StatusOr<v1::Key> GetKey(std::string_view name,
+                                 uint32_t version = 0) const;
+
+  // Visits every key, in the order of their names, holding one page at a time.
+  absl::Status ListKeys(absl::FunctionRef<void(const v1::Key&)> visit) const;
+
+  absl::StatusOr<v1::SignResponse> Sign(const v1::SignRequest& request) const;
+  absl::StatusOr<v1::VerifyResponse> Verify(
+      const v1::VerifyRequest& request) const;
+
+  // Any number of requests, sent in as few batches as the API's limits allow.
+  // There is a result for each, in order. If a whole batch fails, so do its
+  // requests and all later ones.
+  Results<v1::SignResponse> SignAll(
+      std::span<const v1::SignRequest> requests) const;
+  Results<v1::VerifyResponse> VerifyAll(
+      std::span<const v1::VerifyRequest> requests) const;
+
+  // Uploads all that `source` gives to its sink, within one timeout. If `source`
+  // fails, nothing is signed. To keep the message off the network, use MuHasher
+  // and Sign instead.
+  absl::StatusOr<v1::SignResponse> SignChunked(
+      const v1::SignChunkedRequest::Header& header,
+      absl::FunctionRef<absl::Status(Sink)> source) const;
+
+ private:
+  struct Connection;
+
+  explicit Client(std::shared_ptr<const Connection> connection);
+
+  std::shared_ptr<const Connection> connection_;
+};
+
+// For computing mu and verifying locally.
+absl::StatusOr<VerifyingKey> ToVerifyingKey(const v1::Key& key);
+
+}  // namespace pqsign
+
+#endif  // PQSIGN_CLIENT_CLIENT_H_

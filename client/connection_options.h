@@ -1,0 +1,35 @@
+// Where the daemon is, and how to reach it.
+
+#ifndef PQSIGN_CLIENT_CONNECTION_OPTIONS_H_
+#define PQSIGN_CLIENT_CONNECTION_OPTIONS_H_
+
+#include <chrono>
+#include <string>
+
+#include "common/paths.h"
+
+namespace pqsign {
+
+struct ConnectionOptions {
+  // unix:PATH, or HOST:PORT, which is always mutual TLS 1.3.
+  std::string address = "unix:" + DefaultSocketPath().string();
+
+  // A file that is left empty is the one that `pqsign tls init` puts in
+  // `tls_dir`. A Unix socket needs none of them.
+  std::string tls_dir = DefaultTlsDir();
+  std::string tls_ca;
+  std::string tls_cert;
+  std::string tls_key;
+
+  // For each call.
+  std::chrono::duration<double> timeout = std::chrono::seconds(30);
+
+  std::chrono::system_clock::time_point Deadline() const {
+    return std::chrono::system_clock::now() +
+           std::chrono::ceil<std::chrono::microseconds>(timeout);
+  }
+};
+
+}  // namespace pqsign
+
+#endif  // PQSIGN_CLIENT_CONNECTION_OPTIONS_H_

@@ -1,0 +1,104 @@
+// The parts of a command line that pqsign and pqsign-load share. CLI11 is slow
+// to compile, so only their two main files include this.
+
+#ifndef PQSIGN_CLIENT_FLAGS_H_
+#define PQSIGN_CLIENT_FLAGS_H_
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <chrono>
+#include <string>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "client/connection_options.h"
+#include "common/version.h"
+
+namespace pqsign {
+
+// For names. Protocol buffers would refuse bad UTF-8 without saying where.
+inline CLI::Validator Ascii() {
+  return {[](const std::string& text) {
+            return std::ranges::all_of(text, absl::ascii_isascii)
+                       ? ""
+                       : "must be ASCII";
+          },
+          ""};
+}
+
+// Unlike CLI::Range, it refuses "nan".
+inline CLI::Validator Between(double least, double most) {
+  return {[=](const std::string& text) {
+            double value = 0;
+            return absl::SimpleAtod(text, &value) && value >= least &&
+                           value <= most
+                       ? ""
+                       : absl::StrCat("must be a number from ", least, " to ",
+                                      static_cast<int64_t>(most));
+          },
+          ""};
+}
+
+inline CLI::Option* AddSecondsFlag(CLI::App& app, const std::string& name,
+                                   std::chrono::duration<double>& value,
+                                   double least, const std::string& help) {
+  constexpr double kDay = 86400;
+  return app
+      .add_option_function<double>(
+          name,
+          [&value](double seconds) {
+            value = std::chrono::duration<double>(seconds);
+          },
+          help)
+      ->type_name("SECONDS")
+      ->default_str(absl::StrCat(value.count()))
+      ->check(Between(least, kDay));
+}
+
+inline void AddConnectionFlags(CLI::App& app, ConnectionOptions& options) {
+  const std::string group = "Connection";
+  const auto add = [&](const char* name, const char* variable, const char* type,
+                       std::string& value, const char* help) {
+    app.add_option(name, value, help)
+        ->envname(variable)
+        ->type_name(type)
+        ->capture_default_str()
+        ->group(group);
+  };
+  add("--address", "PQSIGN_ADDRESS", "ADDRESS", options.address,
+      "unix:PATH, or HOST:PORT with mutual TLS");
+  add("--tls-dir", "PQSIGN_TLS_DIR", "DIR", options.tls_dir,
+      "Holds ca.pem, client.pem and client-key.pem");
+  add("--tls-ca", "PQSIGN_TLS_CA", "FILE", options.tls_ca,
+      "The authority behind the daemon's certificate, in place of ca.pem");
+  add("--tls-cert", "PQSIGN_TLS_CERT", "FILE", options.tls_cert,
+      "This client's certificate, in place of client.pem");
+  add("--tls-key", "PQSIGN_TLS_KEY", "FILE", options.tls_key,
+      "This client's private key, in place of client-key.pem");
+  AddSecondsFlag(app, "--timeout", options.timeout, 0.001, "For each call")
+      ->envname("PQSIGN_TIMEOUT")
+      ->group(group);
+}
+
+// Returns false if it has answered --help or --version, and no more is to do.
+inline absl::StatusOr<bool> ParseFlags(CLI::App& app, int argc, char** argv) {
+  app.set_version_flag("--version",
+                       absl::StrCat(app.get_name(), " ", kVersion));
+  try {
+    app.parse(argc, argv);
+    return true;
+  } catch (const CLI::Success& answered) {
+    app.exit(answered);
+    return false;
+  } catch (const CLI::ParseError& error) {
+    return absl::InvalidArgumentError(
+        absl::StrCat(error.what(), " (see --help)"));
+  }
+}
+
+}  // namespace pqsign
+
+#endif  // PQSIGN_CLIENT_FLAGS_H_

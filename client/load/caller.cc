@@ -1,0 +1,159 @@
+#include "client/load/caller.h"
+
+#include <grpcpp/client_context.h>
+#include <grpcpp/support/channel_arguments.h>
+
+#include <atomic>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/strings/str_cat.h"
+#include "client/channel.h"
+#include "client/load/workload.h"
+#include "common/status_macros.h"
+#include "pqsign/v1/key_service.grpc.pb.h"
+#include "pqsign/v1/signing_service.grpc.pb.h"
+
+namespace pqsign::load {
+namespace {
+
+template <typename Request>
+concept Batch = requires(Request request) { request.requests(); };
+
+template <typename Stub, typename Request, typename Response>
+using Method = void (Stub::*)(grpc::ClientContext*, const Request*, Response*,
+                              std::function<void(grpc::Status)>);
+
+class GrpcCaller final : public Caller {
+ public:
+  GrpcCaller(Settings settings, Workload workload)
+      : settings_(std::move(settings)), workload_(std::move(workload)) {}
+
+  absl::Status AddConnection() {
+    grpc::ChannelArguments arguments;
+    // A retry would hide an error, and readiness for one costs every call.
+    arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
+    PQSIGN_ASSIGN_OR_RETURN(const auto channel,
+                            OpenChannel(settings_.daemon, arguments));
+    if (!channel->WaitForConnected(settings_.daemon.Deadline())) {
+      return absl::UnavailableError(absl::StrCat(
+          "the daemon did not accept connection ", connections_.size() + 1));
+    }
+    connections_.push_back({v1::KeyService::NewStub(channel),
+                            v1::SigningService::NewStub(channel)});
+    return absl::OkStatus();
+  }
+
+  void Send(Done done) override {
+    using Keys = v1::KeyService::StubInterface::async_interface;
+    using Signing = v1::SigningService::StubInterface::async_interface;
+    const uint64_t call = next_call_++;
+    const Connection& connection = connections_[call % connections_.size()];
+    Keys& keys = *connection.keys->async();
+    Signing& signing = *connection.signing->async();
+    const Operation operation = workload_.OperationOf(call);
+    const bool batched = settings_.batch > 0;
+    if (operation == kKeyGen) {
+      Start(operation, keys, &Keys::KeyGen, std::move(done));
+    } else if (operation == kSign && batched) {
+      Start(operation, signing, &Signing::BatchSign, std::move(done));
+    } else if (operation == kSign) {
+      Start(operation, signing, &Signing::Sign, std::move(done));
+    } else if (batched) {
+      Start(operation, signing, &Signing::BatchVerify, std::move(done));
+    } else {
+      Start(operation, signing, &Signing::Verify, std::move(done));
+    }
+  }
+
+ private:
+  struct Connection {
+    std::unique_ptr<v1::KeyService::Stub> keys;
+    std::unique_ptr<v1::SigningService::Stub> signing;
+  };
+
+  template <typename Stub, typename Request, typename Response>
+  void Start(Operation operation, Stub& stub,
+             Method<Stub, Request, Response> method, Done done) {
+    struct Call {
+      grpc::ClientContext context;
+      Request request;
+      Response response;
+    };
+    const auto call = std::make_shared<Call>();
+    call->context.set_deadline(settings_.daemon.Deadline());
+    const uint64_t first = Fill(operation, call->request);
+    (stub.*method)(
+        &call->context, &call->request, &call->response,
+        [=, this, done = std::move(done)](const grpc::Status& status) {
+          Reply reply = {operation, Clock::now(), {}};
+          reply.counts.calls = 1;
+          if (!status.ok()) {
+            reply.counts.call_errors.Add(FromGrpc(status).code(),
+                                         status.error_message());
+          } else if constexpr (Batch<Request>) {
+            JudgeBatch(first, call->response, reply.counts);
+          } else {
+            workload_.Judge(first, call->response, reply.counts);
+          }
+          done(reply);
+        });
+  }
+
+  // Returns the number of the request's first item.
+  template <typename Request>
+  uint64_t Fill(Operation operation, Request& request) {
+    const int items = Batch<Request> ? settings_.batch : 1;
+    const uint64_t first = next_item_[operation].fetch_add(items);
+    if constexpr (Batch<Request>) {
+      for (int i = 0; i < items; ++i) {
+        workload_.Fill(first + i, *request.add_requests());
+      }
+    } else {
+      workload_.Fill(first, request);
+    }
+    return first;
+  }
+
+  template <typename Response>
+  void JudgeBatch(uint64_t item, const Response& batch, Counts& counts) const {
+    if (batch.results_size() != settings_.batch) {
+      counts.checked = counts.wrong = settings_.batch;
+      return;
+    }
+    for (const auto& result : batch.results()) {
+      if (result.has_response()) {
+        workload_.Judge(item, result.response(), counts);
+      } else {
+        counts.item_errors.Add(
+            static_cast<absl::StatusCode>(result.error().code()),
+            result.error().message());
+      }
+      ++item;
+    }
+  }
+
+  const Settings settings_;
+  const Workload workload_;
+  std::vector<Connection> connections_;
+  std::atomic<uint64_t> next_call_ = 0;
+  PerOperation<std::atomic<uint64_t>> next_item_ = {};
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Caller>> Caller::Create(
+    const Settings& settings) {
+  PQSIGN_ASSIGN_OR_RETURN(Workload workload, Workload::Prepare(settings));
+  auto caller = std::make_unique<GrpcCaller>(settings, std::move(workload));
+  for (int i = 0; i < settings.connections; ++i) {
+    PQSIGN_RETURN_IF_ERROR(caller->AddConnection());
+  }
+  return caller;
+}
+
+}  // namespace pqsign::load
