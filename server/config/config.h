@@ -1,0 +1,44 @@
+// The daemon's settings. docs/configuration.md describes them.
+
+#ifndef PQSIGN_SERVER_CONFIG_CONFIG_H_
+#define PQSIGN_SERVER_CONFIG_CONFIG_H_
+
+#include <cstddef>
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "common/paths.h"
+#include "server/config/host_port.h"
+
+namespace pqsign {
+
+struct TlsFiles {
+  std::filesystem::path ca = DefaultTlsDir() / kTlsCaFile;
+  std::filesystem::path cert = DefaultTlsDir() / kTlsServerCertFile;
+  std::filesystem::path key = DefaultTlsDir() / kTlsServerKeyFile;
+};
+
+// All paths are absolute.
+struct Config {
+  std::filesystem::path data_dir = DefaultDataDir();
+  std::filesystem::path seal_key_file = DefaultSealKeyFile();
+  std::filesystem::path socket = DefaultSocketPath();
+  std::optional<HostPort> listen;
+  TlsFiles tls;
+  std::optional<HostPort> metrics_address = HostPort{"127.0.0.1", 9704};
+  std::string backend = "auto";
+  bool allow_experimental = false;
+
+  // Unless chosen, these are fitted to the limit on locked memory.
+  std::optional<size_t> workers;
+  std::optional<size_t> key_cache_size;
+
+  size_t public_key_cache_size = 512;
+  size_t max_pending_mib = 128;
+  int drain_seconds = 20;
+};
+
+}  // namespace pqsign
+
+#endif  // PQSIGN_SERVER_CONFIG_CONFIG_H_

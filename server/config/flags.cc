@@ -1,0 +1,167 @@
+#include "server/config/flags.h"
+
+#include <filesystem>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+
+#include "CLI/CLI.hpp"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_cat.h"
+#include "common/paths.h"
+#include "common/status_macros.h"
+#include "common/version.h"
+#include "server/config/config.h"
+#include "server/config/host_port.h"
+#include "server/system/files.h"
+#include "yaml-cpp/yaml.h"
+
+namespace pqsign {
+namespace {
+
+namespace fs = std::filesystem;
+
+CLI::Option* AddPath(CLI::App& app, const std::string& flag, fs::path& path,
+                     const std::string& help) {
+  const auto set = [flag, &path](const std::string& text) {
+    // No shell has expanded a ~ that comes from the file or after an = sign.
+    if (text.empty() || text.starts_with('~')) {
+      throw CLI::ValidationError(flag, "a path cannot be empty or start with ~");
+    }
+    path = fs::absolute(text);
+  };
+  return app.add_option_function<std::string>(flag, set, help)
+      ->type_name("PATH")
+      ->default_str(path.string());
+}
+
+void AddAddress(CLI::App& app, const std::string& flag,
+                std::optional<HostPort>& address, const std::string& help) {
+  const auto set = [flag, &address](const std::string& text) {
+    address = HostPort::Parse(text);
+    if (address || text == "off") return;
+    throw CLI::ValidationError(
+        flag, absl::StrCat("\"", absl::CHexEscape(text),
+                           "\" is neither HOST:PORT, such as 127.0.0.1:8443 or "
+                           "[::]:8443, nor \"off\""));
+  };
+  app.add_option_function<std::string>(flag, set, help)
+      ->type_name("HOST:PORT")
+      ->default_str(address ? address->ToString() : "off");
+}
+
+void AddNumber(CLI::App& app, const std::string& flag, auto& number, int least,
+               int most, const std::string& help) {
+  app.add_option(flag, number, help)
+      ->type_name("N")
+      ->capture_default_str()
+      ->check(CLI::Range(least, most).description(""));
+}
+
+void AddSettings(CLI::App& app, Config& config) {
+  AddPath(app, "--data-dir", config.data_dir, "The folder of sealed keys");
+  AddPath(app, "--seal-key-file", config.seal_key_file,
+          "The key that seals them; made along with a new store");
+  AddPath(app, "--socket", config.socket,
+          "The Unix socket, which only its owner can open");
+  AddAddress(app, "--listen", config.listen,
+             "Also serve over TCP, with mutual TLS");
+  AddPath(app, "--tls-ca", config.tls.ca,
+          "The certificate authorities whose clients may call");
+  AddPath(app, "--tls-cert", config.tls.cert, "The server's certificate chain");
+  AddPath(app, "--tls-key", config.tls.key, "The server's TLS key");
+  AddAddress(app, "--metrics-address", config.metrics_address,
+             "Serve /metrics over plain HTTP, or \"off\"");
+  app.add_option("--backend", config.backend, "auto, portable, avx2 or avx512")
+      ->type_name("NAME")
+      ->capture_default_str();
+  app.add_flag("--allow-experimental", config.allow_experimental,
+               "Allow experimental algorithms; this version has none");
+  AddNumber(app, "--workers", config.workers, 1, 1024,
+            "Signing threads; by default one a CPU, if locked memory allows");
+  AddNumber(app, "--key-cache-size", config.key_cache_size, 1, 1'000'000,
+            "Keys kept ready to sign; by default 1024, if locked memory allows");
+  AddNumber(app, "--public-key-cache-size", config.public_key_cache_size, 1,
+            1'000'000, "Callers' public keys kept ready to verify");
+  AddNumber(app, "--max-pending-mib", config.max_pending_mib, 32, 65536,
+            "Memory for calls in progress, in each of the two lanes");
+  AddNumber(app, "--drain-seconds", config.drain_seconds, 0, 3600,
+            "How long calls may take to finish after SIGTERM");
+}
+
+// Gives each setting to the flag of the same name, unless that flag was used.
+// Throws YAML::Exception, which carries the place.
+void ApplySettings(CLI::App& app, const YAML::Node& settings,
+                   std::set<std::string>& seen) {
+  if (!settings.IsMap() && !settings.IsNull()) {
+    throw YAML::Exception(settings.Mark(),
+                          "expected lines of the form \"name: value\"");
+  }
+  for (const auto& setting : settings) {
+    const std::string name = setting.first.Scalar();
+    const auto error = [&](std::string_view problem) {
+      return YAML::Exception(
+          setting.first.Mark(),
+          absl::StrCat("\"", absl::CHexEscape(name), "\" ", problem));
+    };
+    CLI::Option* flag = app.get_option_no_throw("--" + name);
+    if (flag == nullptr || !flag->get_configurable()) {
+      throw error("is not a setting. The names are those in pqsignd --help");
+    }
+    if (!seen.insert(name).second) throw error("is set twice");
+    if (!setting.second.IsScalar()) throw error("needs one value");
+    if (flag->count() > 0) continue;
+    try {
+      flag->add_result(setting.second.Scalar())->run_callback();
+    } catch (const CLI::Error& cause) {
+      throw error(absl::StrCat("has a bad value. ", cause.what()));
+    }
+  }
+}
+
+absl::Status ApplyFile(CLI::App& app, const fs::path& path) {
+  PQSIGN_ASSIGN_OR_RETURN(const std::string text, ReadSmallFile(path));
+  try {
+    std::set<std::string> seen;
+    for (const YAML::Node& document : YAML::LoadAll(text)) {
+      ApplySettings(app, document, seen);
+    }
+  } catch (const YAML::Exception& error) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        path.string(), ", line ", error.mark.line + 1, ": ", error.msg));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<std::optional<Config>> ParseFlags(int argc,
+                                                 const char* const* argv) {
+  CLI::App app("Signs with ML-DSA keys that never leave it.", "pqsignd");
+  app.set_version_flag("--version", absl::StrCat("pqsignd ", kVersion));
+  fs::path file = DefaultConfigDir() / "pqsignd.yaml";
+  const CLI::Option* file_flag =
+      AddPath(app, "--config", file,
+              "A YAML file of these settings, named without the leading dashes")
+          ->configurable(false);
+  Config config;
+  AddSettings(app, config);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& help_or_version) {
+    app.exit(help_or_version);
+    return std::nullopt;
+  } catch (const CLI::Error& error) {
+    return absl::InvalidArgumentError(
+        absl::StrCat(error.what(), ". See pqsignd --help"));
+  }
+  if (file_flag->count() > 0 || Exists(file)) {
+    PQSIGN_RETURN_IF_ERROR(ApplyFile(app, file));
+  }
+  return config;
+}
+
+}  // namespace pqsign

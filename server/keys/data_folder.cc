@@ -1,0 +1,110 @@
+#include "server/keys/data_folder.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+
+#include <cerrno>
+#include <filesystem>
+#include <memory>
+#include <string_view>
+#include <system_error>
+#include <utility>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "common/status_macros.h"
+#include "core/bytes.h"
+#include "core/secret.h"
+#include "server/keys/record.h"
+#include "server/keys/seal.h"
+#include "server/keys/seal_key_file.h"
+#include "server/keys/store.h"
+#include "server/memory/block_pool.h"
+#include "server/memory/locked_memory.h"
+#include "server/memory/stack_secret.h"
+#include "server/system/descriptor.h"
+#include "server/system/files.h"
+
+namespace pqsign {
+namespace {
+
+namespace fs = std::filesystem;
+
+absl::Status CheckApart(const fs::path& folder, const fs::path& seal_key_file) {
+  std::error_code ignored;  // A path that cannot be resolved fails when opened.
+  const fs::path route = fs::relative(seal_key_file, folder, ignored);
+  if (route.empty() || *route.begin() == "..") return absl::OkStatus();
+  return absl::InvalidArgumentError(absl::StrCat(
+      "the seal key ", seal_key_file.string(), " is inside the data folder ",
+      folder.string(),
+      ", so a copy of that folder would give away every key. Choose another "
+      "--seal-key-file"));
+}
+
+absl::StatusOr<Descriptor> LockFolder(const fs::path& folder) {
+  PQSIGN_RETURN_IF_ERROR(CreateFolders(folder));
+  PQSIGN_ASSIGN_OR_RETURN(Descriptor lock,
+                          Descriptor::Open(folder, O_RDONLY | O_DIRECTORY));
+  if (flock(lock.get(), LOCK_EX | LOCK_NB) == 0) return lock;
+  if (errno != EWOULDBLOCK) {
+    return absl::ErrnoToStatus(errno, "cannot lock the data folder");
+  }
+  return absl::FailedPreconditionError(absl::StrCat(
+      "another pqsignd is already using the data folder ", folder.string()));
+}
+
+absl::Status CreateStore(const fs::path& path, SealingKey seal_key) {
+  StackSecret<kSealingKeySize> root_key;
+  FillRandom(root_key.bytes());
+  return Store::Create(
+      path, Seal(seal_key, RootKeyAssociatedData(), root_key.bytes()));
+}
+
+}  // namespace
+
+DataFolder::DataFolder(Descriptor lock, BlockPool::Block root_key,
+                       std::unique_ptr<Store> store)
+    : lock_(std::move(lock)),
+      root_key_(std::move(root_key)),
+      store_(std::move(store)) {}
+
+absl::StatusOr<DataFolder> DataFolder::Open(const fs::path& folder,
+                                            const fs::path& seal_key_file,
+                                            LockedMemory& memory) {
+  PQSIGN_RETURN_IF_ERROR(CheckApart(folder, seal_key_file));
+  PQSIGN_ASSIGN_OR_RETURN(Descriptor lock, LockFolder(folder));
+
+  const fs::path path = folder / "keys.db";
+  const bool first_use = !Store::ExistsAt(path);
+  if (first_use) {
+    PQSIGN_RETURN_IF_ERROR(CreateSealKeyFile(seal_key_file));
+  } else if (!Exists(seal_key_file)) {
+    return absl::FailedPreconditionError(absl::StrCat(
+        "the seal key ", seal_key_file.string(), " is missing, and the store ",
+        path.string(),
+        " cannot be opened without it. Restore it, or give --seal-key-file"));
+  }
+  StackSecret<kSealingKeySize> seal_key;
+  PQSIGN_RETURN_IF_ERROR(ReadSealKeyFile(seal_key_file, seal_key.bytes()));
+  if (first_use) {
+    PQSIGN_RETURN_IF_ERROR(CreateStore(path, seal_key.bytes()));
+  }
+
+  BlockPool::Block root_key = memory.TakeSlot();
+  const auto unseal = [&](std::string_view sealed) {
+    if (Unseal(seal_key.bytes(), RootKeyAssociatedData(), sealed,
+               root_key.bytes())) {
+      return absl::OkStatus();
+    }
+    return absl::FailedPreconditionError(absl::StrCat(
+        "the seal key ", seal_key_file.string(), " does not open the store ",
+        path.string(),
+        ": it is the wrong key, or the store's root key is damaged"));
+  };
+  PQSIGN_ASSIGN_OR_RETURN(std::unique_ptr<Store> store,
+                          Store::Open(path, unseal));
+  return DataFolder(std::move(lock), std::move(root_key), std::move(store));
+}
+
+}  // namespace pqsign

@@ -1,0 +1,219 @@
+#include "server/keys/keyring.h"
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/log/log.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_cat.h"
+#include "common/status_macros.h"
+#include "core/algorithm.h"
+#include "core/backend.h"
+#include "core/bytes.h"
+#include "core/keys.h"
+#include "core/secret.h"
+#include "core/self_test.h"
+#include "server/keys/data_folder.h"
+#include "server/keys/key_info.h"
+#include "server/keys/record.h"
+#include "server/keys/seal.h"
+#include "server/memory/block_pool.h"
+#include "server/memory/locked_memory.h"
+#include "server/memory/stack_secret.h"
+
+namespace pqsign {
+namespace {
+
+// Room for a seed or a long-form private key of any algorithm.
+using SecretBuffer = StackSecret<8192>;
+
+// The operator must hear of these failures, as well as the caller.
+absl::Status Alarm(absl::StatusCode code, std::string_view message) {
+  LOG_EVERY_N_SEC(ERROR, 1) << message;
+  return {code, message};
+}
+
+absl::Status StoreFailed(const absl::Status& cause) {
+  return Alarm(cause.code(),
+               absl::StrCat("the key store failed: ", cause.message()));
+}
+
+absl::Status Damaged(const KeyRecord& record, std::string_view symptom) {
+  return Alarm(absl::StatusCode::kDataLoss,
+               absl::StrCat("the stored record of key \"",
+                            absl::CHexEscape(record.name), "\" ", symptom));
+}
+
+// `record` is authentic, but a newer daemon may have written it.
+absl::StatusOr<KeyInfo> ToInfo(const KeyRecord& record) {
+  const absl::StatusOr<const Algorithm*> algorithm =
+      FindAlgorithm(record.algorithm);
+  if (!algorithm.ok() || record.state != KeyRecord::kEnabled ||
+      (record.flags & ~KeyRecord::kKnownFlags) != 0) {
+    return absl::FailedPreconditionError(
+        absl::StrCat("key \"", record.name,
+                     "\" has an algorithm, state or flag that needs a newer "
+                     "pqsignd"));
+  }
+  return KeyInfo{
+      .name = record.name,
+      .version = static_cast<uint32_t>(record.version),
+      .algorithm = *algorithm,
+      .public_key = record.public_key,
+      .allow_deterministic = (record.flags & KeyRecord::kAllowDeterministic) != 0,
+      .imported = (record.flags & KeyRecord::kImported) != 0};
+}
+
+}  // namespace
+
+Keyring::Keyring(DataFolder folder, LockedMemory& memory, Backend backend)
+    : folder_(std::move(folder)),
+      memory_(memory),
+      backend_(backend),
+      cache_(memory.plan().cached_keys) {}
+
+std::vector<absl::StatusOr<KeyInfo>> Keyring::Add(
+    std::span<const KeySpec> specs) {
+  std::vector<absl::StatusOr<KeyInfo>> results;
+  std::vector<KeyRecord> records;
+  for (const KeySpec& spec : specs) {
+    absl::StatusOr<KeyRecord> record = MakeRecord(spec);
+    // Opening it again shows that what is stored can be read back.
+    results.push_back(record.ok() ? Authenticate(*record) : record.status());
+    if (results.back().ok()) records.push_back(*std::move(record));
+  }
+
+  const absl::StatusOr<std::vector<bool>> inserted =
+      folder_.store().Insert(records);
+  for (size_t next = 0; absl::StatusOr<KeyInfo> & result : results) {
+    if (!result.ok()) continue;
+    if (!inserted.ok()) {
+      result = StoreFailed(inserted.status());
+    } else if (!(*inserted)[next++]) {
+      result = absl::AlreadyExistsError(
+          absl::StrCat("a key named \"", result->name, "\" already exists"));
+    }
+  }
+  return results;
+}
+
+absl::StatusOr<KeyInfo> Keyring::Describe(std::string_view name) {
+  PQSIGN_ASSIGN_OR_RETURN(const KeyRecord record, FindRecord(name));
+  return Authenticate(record);
+}
+
+absl::StatusOr<KeyPage> Keyring::List(std::string_view after, size_t limit) {
+  PQSIGN_ASSIGN_OR_RETURN(std::vector<KeyRecord> records,
+                          folder_.store().ListNewest(after, limit + 1),
+                          StoreFailed(_));
+  KeyPage page = {.keys = {}, .more = records.size() > limit};
+  if (page.more) records.pop_back();
+  for (const KeyRecord& record : records) {
+    PQSIGN_ASSIGN_OR_RETURN(page.keys.emplace_back(), Authenticate(record));
+  }
+  return page;
+}
+
+absl::StatusOr<Keyring::Resident> Keyring::Load(std::string_view name) {
+  if (Resident resident = FindResident(name)) return resident;
+
+  PQSIGN_ASSIGN_OR_RETURN(const KeyRecord record, FindRecord(name));
+  SecretBuffer buffer;
+  PQSIGN_ASSIGN_OR_RETURN(const ByteView secret, Open(record, buffer.bytes()));
+  PQSIGN_ASSIGN_OR_RETURN(KeyInfo info, ToInfo(record));
+  BlockPool::Block slot = memory_.TakeSlot();
+  PQSIGN_ASSIGN_OR_RETURN(SigningKey key,
+                          Expand(*info.algorithm, record, secret, slot));
+  if (AsText(key.verifying_key().encoded()) != record.public_key) {
+    return Damaged(record, "does not expand to its public key");
+  }
+  auto resident = std::make_shared<const ResidentKey>(
+      ResidentKey{std::move(info), std::move(slot), std::move(key)});
+  cache_.Insert(name, resident);
+  return resident;
+}
+
+absl::StatusOr<KeyRecord> Keyring::MakeRecord(const KeySpec& spec) {
+  KeyRecord record;
+  record.name = spec.name;
+  record.version = 1;
+  record.algorithm = spec.algorithm->name;
+  record.state = KeyRecord::kEnabled;
+  if (spec.allow_deterministic) record.flags |= KeyRecord::kAllowDeterministic;
+
+  SecretBuffer buffer;
+  ByteView secret;
+  if (!spec.seed.empty()) {
+    secret = spec.seed;
+    record.flags |= KeyRecord::kImported;
+  } else if (!spec.private_key.empty()) {
+    secret = spec.private_key;
+    record.flags |= KeyRecord::kImported | KeyRecord::kLongForm;
+  } else {
+    const MutableByteView seed = buffer.bytes().first(spec.algorithm->seed_size);
+    FillRandom(seed);
+    secret = seed;
+  }
+
+  const BlockPool::Block slot = memory_.TakeSlot();
+  PQSIGN_ASSIGN_OR_RETURN(const SigningKey key,
+                          Expand(*spec.algorithm, record, secret, slot));
+  if (!spec.private_key.empty() && !key.HasPrivateKey(spec.private_key)) {
+    return absl::InvalidArgumentError(
+        "the seed and the private key are inconsistent: the seed expands to "
+        "another key");
+  }
+  PQSIGN_RETURN_IF_ERROR(PairwiseTest(key));
+  record.public_key = AsText(key.verifying_key().encoded());
+  record.sealed_secret =
+      Seal(folder_.root_key(), record.AssociatedData(), secret);
+  return record;
+}
+
+absl::StatusOr<KeyRecord> Keyring::FindRecord(std::string_view name) {
+  PQSIGN_ASSIGN_OR_RETURN(std::optional<KeyRecord> record,
+                          folder_.store().FindNewest(name), StoreFailed(_));
+  if (!record) {
+    return absl::NotFoundError(
+        absl::StrCat("there is no key named \"", name, "\""));
+  }
+  // The tag binds the record's name, so the database must not pick the record.
+  if (record->name != name) return Damaged(*record, "is under another name");
+  return *std::move(record);
+}
+
+absl::StatusOr<ByteView> Keyring::Open(const KeyRecord& record,
+                                       MutableByteView out) {
+  const std::optional<ByteView> secret = Unseal(
+      folder_.root_key(), record.AssociatedData(), record.sealed_secret, out);
+  if (secret) return *secret;
+  return Damaged(record, "fails authentication: it was damaged or tampered with");
+}
+
+absl::StatusOr<KeyInfo> Keyring::Authenticate(const KeyRecord& record) {
+  SecretBuffer buffer;
+  PQSIGN_RETURN_IF_ERROR(Open(record, buffer.bytes()).status());
+  return ToInfo(record);
+}
+
+absl::StatusOr<SigningKey> Keyring::Expand(const Algorithm& algorithm,
+                                           const KeyRecord& record,
+                                           ByteView secret,
+                                           const BlockPool::Block& slot) {
+  const SigningKey::Storage storage =
+      slot.bytes().first<SigningKey::kStorageSize>();
+  return (record.flags & KeyRecord::kLongForm) != 0
+             ? SigningKey::FromPrivateKey(algorithm, secret, storage, backend_)
+             : SigningKey::FromSeed(algorithm, secret, storage, backend_);
+}
+
+}  // namespace pqsign

@@ -1,0 +1,72 @@
+// The daemon's keys: made, sealed and stored, then unsealed on demand. This is
+// the only code that sees a stored secret, and it hands none out.
+
+#ifndef PQSIGN_SERVER_KEYS_KEYRING_H_
+#define PQSIGN_SERVER_KEYS_KEYRING_H_
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "core/backend.h"
+#include "core/bytes.h"
+#include "core/keys.h"
+#include "server/keys/data_folder.h"
+#include "server/keys/key_info.h"
+#include "server/keys/lru_cache.h"
+#include "server/keys/record.h"
+#include "server/memory/block_pool.h"
+#include "server/memory/locked_memory.h"
+
+namespace pqsign {
+
+// A key that is ready to sign. It holds one slot of the arena.
+struct ResidentKey {
+  KeyInfo info;
+  BlockPool::Block slot;
+  SigningKey key;  // Lives in `slot`.
+};
+
+// Thread-safe, and to be called on LockedThreads only. A record is
+// authenticated before any part of it is used, and one that fails is DataLoss.
+class Keyring {
+ public:
+  using Resident = std::shared_ptr<const ResidentKey>;
+
+  Keyring(DataFolder folder, LockedMemory& memory, Backend backend);
+
+  // Makes and tests each key, and stores them all with one sync. Returns a
+  // result for each. The memory plan allows one such call at a time.
+  std::vector<absl::StatusOr<KeyInfo>> Add(std::span<const KeySpec> specs);
+
+  // These three read the store, and take the newest version of a name.
+  absl::StatusOr<KeyInfo> Describe(std::string_view name);
+  absl::StatusOr<KeyPage> List(std::string_view after, size_t limit);
+  absl::StatusOr<Resident> Load(std::string_view name);
+
+  // Never waits for the disk. Null unless Load has left the key in the cache.
+  Resident FindResident(std::string_view name) { return cache_.Find(name); }
+
+  size_t resident_count() const { return cache_.size(); }
+
+ private:
+  absl::StatusOr<KeyRecord> MakeRecord(const KeySpec& spec);
+  absl::StatusOr<KeyRecord> FindRecord(std::string_view name);
+  absl::StatusOr<ByteView> Open(const KeyRecord& record, MutableByteView out);
+  absl::StatusOr<KeyInfo> Authenticate(const KeyRecord& record);
+  absl::StatusOr<SigningKey> Expand(const Algorithm& algorithm,
+                                    const KeyRecord& record, ByteView secret,
+                                    const BlockPool::Block& slot);
+
+  DataFolder folder_;
+  LockedMemory& memory_;
+  Backend backend_;
+  LruCache<ResidentKey> cache_;
+};
+
+}  // namespace pqsign
+
+#endif  // PQSIGN_SERVER_KEYS_KEYRING_H_

@@ -1,0 +1,200 @@
+#include "server/keys/store.h"
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <system_error>
+#include <utility>
+#include <vector>
+
+#include "absl/cleanup/cleanup.h"
+#include "absl/functional/function_ref.h"
+#include "absl/memory/memory.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_cat.h"
+#include "common/status_macros.h"
+#include "core/bytes.h"
+#include "server/keys/record.h"
+#include "server/keys/sqlite.h"
+#include "server/system/files.h"
+
+namespace pqsign {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kSchema[] = {
+    "PRAGMA page_size = 16384",  // A 4 KiB page would hold only one key.
+    R"(CREATE TABLE store (
+         format INTEGER NOT NULL,
+         sealed_root_key BLOB NOT NULL
+       ) STRICT)",
+    R"(CREATE TABLE keys (
+         name TEXT NOT NULL,
+         version INTEGER NOT NULL,
+         algorithm TEXT NOT NULL,
+         state INTEGER NOT NULL,
+         flags INTEGER NOT NULL,
+         public_key BLOB NOT NULL,
+         sealed_secret BLOB NOT NULL,
+         PRIMARY KEY (name, version)
+       ) STRICT)",
+};
+
+KeyRecord ToRecord(Sqlite::Row row) {
+  return {.name = row.Bytes(0),
+          .version = row.Integer(1),
+          .algorithm = row.Bytes(2),
+          .state = row.Integer(3),
+          .flags = row.Integer(4),
+          .public_key = row.Bytes(5),
+          .sealed_secret = row.Bytes(6)};
+}
+
+fs::path LogOf(const fs::path& path) { return path.string() + "-wal"; }
+
+// Returns the sealed root key.
+absl::StatusOr<std::string> Inspect(Sqlite& database) {
+  // The format comes first: a newer one may have changed all the rest.
+  std::vector<int64_t> formats;
+  PQSIGN_RETURN_IF_ERROR(
+      database.Run("SELECT format FROM store", {}, [&](Sqlite::Row row) {
+        formats.push_back(row.Integer(0));
+      }));
+  if (formats.size() != 1 || formats[0] < 1) {
+    return absl::DataLossError("it has no single format number");
+  }
+  if (formats[0] > kStoreFormat) {
+    return absl::FailedPreconditionError(absl::StrCat(
+        "it has format ", formats[0], ", and this pqsignd reads up to format ",
+        kStoreFormat, ". Use a newer pqsignd"));
+  }
+
+  std::string verdict;
+  PQSIGN_RETURN_IF_ERROR(
+      database.Run("PRAGMA integrity_check(1)", {},
+                   [&](Sqlite::Row row) { verdict = row.Bytes(0); }));
+  if (verdict != "ok") return absl::DataLossError(absl::CHexEscape(verdict));
+  PQSIGN_RETURN_IF_ERROR(
+      database.Run("SELECT name, version, algorithm, state, flags, public_key, "
+                   "sealed_secret FROM keys LIMIT 0"));
+
+  std::string sealed_root_key;
+  PQSIGN_RETURN_IF_ERROR(
+      database.Run("SELECT sealed_root_key FROM store", {},
+                   [&](Sqlite::Row row) { sealed_root_key = row.Bytes(0); }));
+  return sealed_root_key;
+}
+
+absl::Status CannotOpen(const fs::path& path, const absl::Status& cause) {
+  return {cause.code(),
+          absl::IsDataLoss(cause)
+              ? absl::StrCat("the key store ", path.string(), " is damaged (",
+                             cause.message(), "). Restore it from a backup")
+              : absl::StrCat("cannot open the key store ", path.string(), ": ",
+                             cause.message())};
+}
+
+}  // namespace
+
+Store::Store(Sqlite writer, Sqlite reader)
+    : writer_(std::move(writer)), reader_(std::move(reader)) {}
+
+bool Store::ExistsAt(const fs::path& path) {
+  return Exists(path) || Exists(LogOf(path));
+}
+
+absl::Status Store::Create(const fs::path& path,
+                           std::string_view sealed_root_key) {
+  PQSIGN_ASSIGN_OR_RETURN(Sqlite database, Sqlite::InMemory());
+  for (const char* statement : kSchema) {
+    PQSIGN_RETURN_IF_ERROR(database.Run(statement));
+  }
+  PQSIGN_RETURN_IF_ERROR(database.Run("INSERT INTO store VALUES (?, ?)",
+                                      {kStoreFormat, AsBytes(sealed_root_key)}));
+  PQSIGN_ASSIGN_OR_RETURN(const std::string image, database.Serialize());
+  return CreateFile(path, AsBytes(image));
+}
+
+absl::StatusOr<std::unique_ptr<Store>> Store::Open(
+    const fs::path& path,
+    absl::FunctionRef<absl::Status(std::string_view)> unseal) {
+  // SQLite would take an empty file for a new database, and delete its log.
+  std::error_code ignored;
+  if (!Exists(path) || fs::file_size(path, ignored) == 0) {
+    return CannotOpen(path, absl::DataLossError("it is missing or empty"));
+  }
+  PQSIGN_ASSIGN_OR_RETURN(Sqlite writer, Sqlite::Open(path),
+                          CannotOpen(path, _));
+  // On a refusal, a log left by a crash stays as it is, and a new one goes.
+  writer.SetCheckpointOnClose(!Exists(LogOf(path)));
+  PQSIGN_ASSIGN_OR_RETURN(const std::string sealed_root_key, Inspect(writer),
+                          CannotOpen(path, _));
+  PQSIGN_RETURN_IF_ERROR(unseal(sealed_root_key));
+
+  writer.SetCheckpointOnClose(true);
+  for (const char* setting :
+       {"PRAGMA journal_mode = WAL", "PRAGMA synchronous = FULL"}) {
+    if (const absl::Status status = writer.Run(setting); !status.ok()) {
+      return CannotOpen(path, status);
+    }
+  }
+  PQSIGN_ASSIGN_OR_RETURN(Sqlite reader, Sqlite::Open(path),
+                          CannotOpen(path, _));
+  return absl::WrapUnique(new Store(std::move(writer), std::move(reader)));
+}
+
+absl::StatusOr<std::vector<bool>> Store::Insert(
+    std::span<const KeyRecord> records) {
+  const std::scoped_lock lock(writer_mutex_);
+  PQSIGN_RETURN_IF_ERROR(writer_.Run("BEGIN IMMEDIATE"));
+  // After some errors SQLite has rolled back already, and this one fails.
+  absl::Cleanup roll_back = [this] { writer_.Run("ROLLBACK").IgnoreError(); };
+  std::vector<bool> inserted;
+  for (const KeyRecord& record : records) {
+    inserted.push_back(false);
+    PQSIGN_RETURN_IF_ERROR(writer_.Run(
+        "INSERT INTO keys VALUES (?, ?, ?, ?, ?, ?, ?) "
+        "ON CONFLICT DO NOTHING RETURNING version",
+        {record.name, record.version, record.algorithm, record.state,
+         record.flags, AsBytes(record.public_key),
+         AsBytes(record.sealed_secret)},
+        [&](Sqlite::Row) { inserted.back() = true; }));
+  }
+  PQSIGN_RETURN_IF_ERROR(writer_.Run("COMMIT"));
+  std::move(roll_back).Cancel();
+  return inserted;
+}
+
+absl::StatusOr<std::optional<KeyRecord>> Store::FindNewest(
+    std::string_view name) {
+  const std::scoped_lock lock(reader_mutex_);
+  std::optional<KeyRecord> record;
+  PQSIGN_RETURN_IF_ERROR(reader_.Run(
+      "SELECT * FROM keys WHERE name = ? ORDER BY version DESC LIMIT 1", {name},
+      [&](Sqlite::Row row) { record = ToRecord(row); }));
+  return record;
+}
+
+absl::StatusOr<std::vector<KeyRecord>> Store::ListNewest(std::string_view after,
+                                                         size_t limit) {
+  const std::scoped_lock lock(reader_mutex_);
+  std::vector<KeyRecord> records;
+  PQSIGN_RETURN_IF_ERROR(reader_.Run(
+      "SELECT * FROM keys AS this WHERE name > ? AND version = "
+      "(SELECT max(version) FROM keys WHERE name = this.name) "
+      "ORDER BY name LIMIT ?",
+      {after, static_cast<int64_t>(limit)},
+      [&](Sqlite::Row row) { records.push_back(ToRecord(row)); }));
+  return records;
+}
+
+}  // namespace pqsign

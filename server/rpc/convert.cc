@@ -1,0 +1,200 @@
+#include "server/rpc/convert.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <variant>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+#include "common/limits.h"
+#include "common/status_macros.h"
+#include "core/algorithm.h"
+#include "core/bytes.h"
+#include "core/message.h"
+#include "formats/public_key.h"
+#include "pqsign/v1/key_service.pb.h"
+#include "pqsign/v1/signing_service.pb.h"
+#include "server/keys/key_info.h"
+#include "server/signing/task.h"
+
+namespace pqsign {
+namespace {
+
+constexpr int kDefaultPageSize = 100;
+constexpr std::string_view kPageTokenPrefix = "after:";
+
+// `Request` is SignRequest or VerifyRequest. The key must be decoded already.
+template <typename Request>
+absl::StatusOr<Message> DecodeInput(const Request& request,
+                                    Operation& operation) {
+  const ByteView context = AsBytes(request.context());
+  switch (request.input_case()) {
+    case Request::kMessage:
+      operation.bytes_to_hash = request.message().size();
+      PQSIGN_RETURN_IF_ERROR(
+          CheckMessageSize("message", request.message().size()));
+      return Message::Pure(AsBytes(request.message()), context);
+    case Request::kPrehash:
+      return Message::Prehashed(request.prehash().hash(),
+                                AsBytes(request.prehash().digest()), context);
+    case Request::kMu:
+      if (!context.empty()) {
+        return absl::InvalidArgumentError(
+            "mu already covers the context, so context must be empty");
+      }
+      if (!operation.key_name.empty() && request.version() == kNewestVersion) {
+        return absl::InvalidArgumentError(
+            "mu is tied to one public key, so it needs an explicit version");
+      }
+      return Message::ExternalMu(AsBytes(request.mu()));
+    case Request::INPUT_NOT_SET:
+      break;
+  }
+  return absl::InvalidArgumentError(
+      "there is no input: set one of message, mu and prehash");
+}
+
+absl::Status DecodeKeyName(const auto& request, Operation& operation) {
+  operation.key_name = request.key();
+  operation.version = request.version();
+  return CheckKeyName(request.key());
+}
+
+absl::Status DecodeSigner(const v1::VerifyRequest& request,
+                          Operation& operation) {
+  if (!request.algorithm().empty()) {
+    PQSIGN_ASSIGN_OR_RETURN(operation.algorithm,
+                            FindAlgorithm(request.algorithm()));
+  }
+  if (request.has_key()) return DecodeKeyName(request, operation);
+  if (!request.has_public_key()) {
+    return absl::InvalidArgumentError(
+        "there is no signer: set one of key and public_key");
+  }
+  if (operation.algorithm == nullptr) {
+    return absl::InvalidArgumentError("public_key needs an algorithm");
+  }
+  if (request.version() != kNewestVersion) {
+    return absl::InvalidArgumentError("version goes with key, not public_key");
+  }
+  operation.public_key = AsBytes(request.public_key());
+  return absl::OkStatus();
+}
+
+// `Request` is KeyGenRequest or ImportKeyRequest.
+absl::StatusOr<KeySpec> DecodeNewKey(const auto& request) {
+  PQSIGN_RETURN_IF_ERROR(CheckKeyName(request.name()));
+  KeySpec spec = {.name = request.name(),
+                  .algorithm = &DefaultAlgorithm(),
+                  .allow_deterministic = request.allow_deterministic()};
+  if (!request.algorithm().empty()) {
+    PQSIGN_ASSIGN_OR_RETURN(spec.algorithm,
+                            FindAlgorithm(request.algorithm()));
+  }
+  return spec;
+}
+
+}  // namespace
+
+absl::Status CheckMessageSize(std::string_view what, size_t size) {
+  if (size <= kMaxMessageSize) return absl::OkStatus();
+  return absl::InvalidArgumentError(absl::StrCat(
+      "the ", what, " has ", size, " bytes, over the limit of ",
+      kMaxMessageSize >> 20, " MiB. Send its mu, or upload it in smaller chunks"));
+}
+
+absl::Status Decode(const v1::SignRequest& request, v1::SignResponse& response,
+                    Operation& operation) {
+  PQSIGN_RETURN_IF_ERROR(DecodeKeyName(request, operation));
+  PQSIGN_ASSIGN_OR_RETURN(const Message message,
+                          DecodeInput(request, operation));
+  operation.deterministic = request.deterministic();
+  operation.step = SignStep{message, response.mutable_signature()};
+  return absl::OkStatus();
+}
+
+absl::Status Decode(const v1::VerifyRequest& request, v1::VerifyResponse&,
+                    Operation& operation) {
+  PQSIGN_RETURN_IF_ERROR(DecodeSigner(request, operation));
+  PQSIGN_ASSIGN_OR_RETURN(const Message message,
+                          DecodeInput(request, operation));
+  operation.step = VerifyStep{message, AsBytes(request.signature())};
+  return absl::OkStatus();
+}
+
+void Encode(const Operation& operation, v1::SignResponse& response) {
+  response.set_version(operation.version);
+  response.set_algorithm(operation.algorithm->name);
+}
+
+void Encode(const Operation& operation, v1::VerifyResponse& response) {
+  const bool valid = std::get<VerifyStep>(operation.step).valid;
+  response.set_valid(valid);
+  if (valid) response.set_version(operation.version);
+}
+
+absl::StatusOr<KeySpec> Decode(const v1::KeyGenRequest& request) {
+  return DecodeNewKey(request);
+}
+
+absl::StatusOr<KeySpec> Decode(const v1::ImportKeyRequest& request) {
+  PQSIGN_ASSIGN_OR_RETURN(KeySpec spec, DecodeNewKey(request));
+  if (request.algorithm().empty()) {
+    return absl::InvalidArgumentError("an import must name its algorithm");
+  }
+  if (request.seed().empty() && request.private_key().empty()) {
+    return absl::InvalidArgumentError(
+        "there is nothing to import: set seed, private_key or both");
+  }
+  spec.seed = AsBytes(request.seed());
+  spec.private_key = AsBytes(request.private_key());
+  return spec;
+}
+
+absl::StatusOr<PageSpec> Decode(const v1::ListKeysRequest& request) {
+  if (request.page_size() < 0) {
+    return absl::InvalidArgumentError("page_size is negative");
+  }
+  const int limit = request.page_size() == 0
+                        ? kDefaultPageSize
+                        : std::min(request.page_size(), kMaxPageSize);
+  PageSpec page = {.after = "", .limit = static_cast<size_t>(limit)};
+  if (request.page_token().empty()) return page;
+
+  std::string token;
+  const bool decoded = absl::WebSafeBase64Unescape(request.page_token(), &token);
+  std::string_view after = token;
+  if (!decoded || !absl::ConsumePrefix(&after, kPageTokenPrefix) ||
+      !CheckKeyName(after).ok()) {
+    return absl::InvalidArgumentError(
+        "page_token is not the next_page_token of an earlier page");
+  }
+  page.after = after;
+  return page;
+}
+
+void Encode(const KeyInfo& info, v1::Key& key) {
+  key.set_name(info.name);
+  key.set_algorithm(info.algorithm->name);
+  key.set_version(info.version);
+  key.set_public_key(info.public_key);
+  key.set_public_key_pem(
+      PublicKeyToPem(*info.algorithm, AsBytes(info.public_key)));
+  key.set_allow_deterministic(info.allow_deterministic);
+  key.set_imported(info.imported);
+}
+
+void Encode(const KeyPage& page, v1::ListKeysResponse& response) {
+  for (const KeyInfo& info : page.keys) Encode(info, *response.add_keys());
+  if (page.more) {
+    response.set_next_page_token(absl::WebSafeBase64Escape(
+        absl::StrCat(kPageTokenPrefix, page.keys.back().name)));
+  }
+}
+
+}  // namespace pqsign

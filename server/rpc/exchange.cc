@@ -1,0 +1,84 @@
+#include "server/rpc/exchange.h"
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <utility>
+
+#include "absl/status/status.h"
+#include "absl/strings/str_cat.h"
+#include "common/status_macros.h"
+#include "google/protobuf/message_lite.h"
+#include "grpc/grpc_security.h"
+#include "grpcpp/impl/proto_utils.h"
+#include "grpcpp/server_context.h"
+#include "grpcpp/support/byte_buffer.h"
+#include "grpcpp/support/status.h"
+#include "server/queue/admission.h"
+#include "server/rpc/door.h"
+
+namespace pqsign {
+namespace {
+
+using Codec = grpc::SerializationTraits<google::protobuf::MessageLite>;
+
+// gRPC makes one authentication context for each connection, with or without
+// TLS, and its calls keep it alive. Peer addresses would not do: on a Unix
+// socket they are all the same.
+uintptr_t ConnectionOf(grpc_call* call) {
+  grpc_auth_context* context = grpc_call_auth_context(call);
+  const auto identity = reinterpret_cast<uintptr_t>(context);
+  grpc_auth_context_release(context);
+  return identity;
+}
+
+}  // namespace
+
+Exchange& Exchange::Begin(grpc::CallbackServerContext* context,
+                          const Door& door) {
+  auto& exchange = static_cast<Exchange&>(*context);
+  exchange.door_ = &door;
+  exchange.flow_ = {ConnectionOf(context->c_call()), door.lane};
+  exchange.arrived_ = std::chrono::steady_clock::now();
+  return exchange;
+}
+
+absl::Status Exchange::Admit(size_t bytes) {
+  PQSIGN_ASSIGN_OR_RETURN(Admission::Ticket ticket,
+                          door_->admission.Admit(flow_, bytes));
+  tickets_.push_back(std::move(ticket));
+  return absl::OkStatus();
+}
+
+grpc::Status Exchange::End(absl::Status status,
+                           const google::protobuf::MessageLite& response,
+                           grpc::ByteBuffer& wire) {
+  bool owned = false;
+  if (status.ok() && !Codec::Serialize(response, &wire, &owned).ok()) {
+    status = absl::InternalError("cannot encode the reply");
+  }
+  door_->requests.Add(status.code());
+  door_->duration.Observe(
+      std::chrono::duration<double>(std::chrono::steady_clock::now() - arrived_)
+          .count());
+  return {static_cast<grpc::StatusCode>(status.code()),
+          std::string(status.message())};
+}
+
+absl::Status Exchange::StillWaiting() const {
+  if (std::chrono::system_clock::now() >= deadline()) {
+    return absl::DeadlineExceededError("the deadline passed");
+  }
+  return IsCancelled() ? absl::CancelledError("the call was cancelled")
+                       : absl::OkStatus();
+}
+
+absl::Status Parse(grpc::ByteBuffer& wire,
+                   google::protobuf::MessageLite& message) {
+  if (Codec::Deserialize(&wire, &message).ok()) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      absl::StrCat("the request is not a well-formed ", message.GetTypeName()));
+}
+
+}  // namespace pqsign

@@ -1,0 +1,114 @@
+#include "server/rpc/server.h"
+
+#include <chrono>
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "absl/log/log.h"
+#include "absl/status/status.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "common/limits.h"
+#include "common/status_macros.h"
+#include "grpc/impl/channel_arg_names.h"
+#include "grpcpp/ext/proto_server_reflection_plugin.h"
+#include "grpcpp/health_check_service_interface.h"
+#include "grpcpp/resource_quota.h"
+#include "grpcpp/security/server_credentials.h"
+#include "grpcpp/server.h"
+#include "grpcpp/server_builder.h"
+#include "server/config/config.h"
+#include "server/rpc/exchange.h"
+#include "server/rpc/services.h"
+#include "server/rpc/socket.h"
+#include "server/rpc/tls.h"
+
+namespace pqsign {
+namespace {
+
+// docs/api.md states these.
+constexpr std::pair<const char*, int> kTransportLimits[] = {
+    // The largest message, with room for a context, a key and a signature.
+    {GRPC_ARG_MAX_RECEIVE_MESSAGE_LENGTH, kMaxMessageSize + (1 << 20)},
+    {GRPC_ARG_MAX_CONCURRENT_STREAMS, 256},
+    {GRPC_ARG_MAX_ALLOWED_INCOMING_CONNECTIONS, 1024},
+    {GRPC_ARG_SERVER_HANDSHAKE_TIMEOUT_MS, 10'000},
+    // Pings find the dead peers, whose calls would hold their share for hours.
+    {GRPC_ARG_KEEPALIVE_TIME_MS, 60'000},
+    {GRPC_ARG_KEEPALIVE_TIMEOUT_MS, 20'000},
+    {GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1},
+    {GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 5'000},
+    // Otherwise a second daemon could share the port, and take half the calls.
+    {GRPC_ARG_ALLOW_REUSEPORT, 0},
+    {GRPC_ARG_ENABLE_CHANNELZ, 0},
+};
+
+// For requests that are still arriving, which Admission has not yet seen.
+constexpr size_t kTransportBytes = size_t{512} << 20;
+
+void SetLimits(grpc::ServerBuilder& builder) {
+  for (const auto& [name, value] : kTransportLimits) {
+    builder.AddChannelArgument(name, value);
+  }
+  builder.SetResourceQuota(
+      grpc::ResourceQuota("pqsignd").Resize(kTransportBytes));
+  builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_DEFLATE, false);
+  builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_GZIP, false);
+}
+
+}  // namespace
+
+RpcServer::RpcServer(const Config& config, KeyManager& keys, Engine& engine,
+                     Admission& admission, Registry& registry)
+    : config_(config),
+      key_service_(NewKeyService(keys, admission, registry)),
+      signing_service_(NewSigningService(engine, admission, registry)) {}
+
+RpcServer::~RpcServer() {
+  if (server_ == nullptr) return;
+  server_->GetHealthCheckService()->Shutdown();
+  server_->Shutdown(std::chrono::system_clock::now() +
+                    std::chrono::seconds(config_.drain_seconds));
+}
+
+absl::Status RpcServer::Start() {
+  grpc::EnableDefaultHealthCheckService(true);
+  grpc::reflection::InitProtoReflectionServerBuilderPlugin();
+  grpc::ServerBuilder builder;
+  SetLimits(builder);
+  builder.SetContextAllocator(std::make_unique<Exchange::Allocator>());
+  builder.RegisterService(key_service_.get());
+  builder.RegisterService(signing_service_.get());
+
+  int port = 0;
+  if (config_.listen) {
+    PQSIGN_ASSIGN_OR_RETURN(auto credentials, LoadTlsCredentials(config_.tls));
+    builder.AddListeningPort(config_.listen->ToString(), std::move(credentials),
+                             &port);
+  }
+  // The socket's mode is its access control. gRPC decodes a % in an address.
+  const std::string socket = "unix:" + config_.socket.string();
+  PQSIGN_RETURN_IF_ERROR(PrepareSocket(config_.socket));
+  builder.AddListeningPort(absl::StrReplaceAll(socket, {{"%", "%25"}}),
+                           grpc::InsecureServerCredentials());
+
+  server_ = builder.BuildAndStart();
+  if (server_ == nullptr) {
+    return absl::UnavailableError(absl::StrCat(
+        "cannot listen on ",
+        config_.listen && port == 0 ? config_.listen->ToString() : socket,
+        ": it is in use, not this machine's, or not open to this user"));
+  }
+  for (const char* service :
+       {"pqsign.v1.KeyService", "pqsign.v1.SigningService"}) {
+    server_->GetHealthCheckService()->SetServingStatus(service, true);
+  }
+  LOG(INFO) << "Listening on " << socket;
+  LOG_IF(INFO, config_.listen) << "Listening on " << config_.listen->host << ":"
+                               << port << " with mutual TLS";
+  return absl::OkStatus();
+}
+
+}  // namespace pqsign

@@ -1,0 +1,43 @@
+// The gRPC server: its listeners, its limits, health and reflection.
+
+#ifndef PQSIGN_SERVER_RPC_SERVER_H_
+#define PQSIGN_SERVER_RPC_SERVER_H_
+
+#include <memory>
+
+#include "absl/status/status.h"
+#include "server/config/config.h"
+#include "server/keys/key_manager.h"
+#include "server/metrics/registry.h"
+#include "server/queue/admission.h"
+#include "server/signing/engine.h"
+
+namespace grpc {
+class Server;
+class Service;
+}  // namespace grpc
+
+namespace pqsign {
+
+// All the constructor's arguments must outlive it.
+class RpcServer {
+ public:
+  RpcServer(const Config& config, KeyManager& keys, Engine& engine,
+            Admission& admission, Registry& registry);
+
+  // Refuses new calls, and gives those in progress the configured time to
+  // finish before it cancels them.
+  ~RpcServer();
+
+  absl::Status Start();
+
+ private:
+  const Config& config_;
+  std::unique_ptr<grpc::Service> key_service_;
+  std::unique_ptr<grpc::Service> signing_service_;
+  std::unique_ptr<grpc::Server> server_;
+};
+
+}  // namespace pqsign
+
+#endif  // PQSIGN_SERVER_RPC_SERVER_H_

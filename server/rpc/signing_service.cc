@@ -1,0 +1,181 @@
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "common/limits.h"
+#include "google/protobuf/io/coded_stream.h"
+#include "google/protobuf/wire_format_lite.h"
+#include "grpcpp/support/proto_buffer_reader.h"
+#include "pqsign/v1/signing_service.grpc.pb.h"
+#include "server/rpc/convert.h"
+#include "server/rpc/door.h"
+#include "server/rpc/services.h"
+#include "server/rpc/unary_call.h"
+#include "server/rpc/upload.h"
+#include "server/signing/engine.h"
+#include "server/signing/task.h"
+
+namespace pqsign {
+namespace {
+
+template <typename Request, typename Response>
+class SingleCall final : public UnaryCall<Request, Response>, private Task {
+ public:
+  SingleCall(const Arrival& arrival, Engine& engine)
+      : UnaryCall<Request, Response>(arrival),
+        Task(this->exchange()),
+        engine_(engine) {}
+
+ private:
+  absl::Status Start() override {
+    operation_.status = Decode(this->request(), this->response(), operation_);
+    engine_.Submit(*this, {&operation_, 1});
+    return absl::OkStatus();
+  }
+
+  void Done() override {
+    if (operation_.status.ok()) Encode(operation_, this->response());
+    this->Finish(operation_.status);
+  }
+
+  Engine& engine_;
+  Operation operation_;
+};
+
+// Counts without parsing, since 16 MiB on the wire can hold millions of empty
+// items, and each would grow fortyfold. A malformed batch is left to the parser.
+absl::StatusOr<size_t> CountBatchItems(Wire& wire) {
+  using google::protobuf::internal::WireFormatLite;
+  if (!wire.Valid()) return 0;
+  grpc::ProtoBufferReader reader(&wire);
+  google::protobuf::io::CodedInputStream input(&reader);
+  size_t count = 0;
+  for (uint32_t tag = input.ReadTag();
+       tag != 0 && WireFormatLite::SkipField(&input, tag);
+       tag = input.ReadTag()) {
+    if (WireFormatLite::GetTagFieldNumber(tag) ==
+        v1::BatchSignRequest::kRequestsFieldNumber) {
+      ++count;
+    }
+  }
+  if (count <= kMaxBatchSize) return count;
+  return absl::InvalidArgumentError(absl::StrCat(
+      "the batch has ", count, " items, over the limit of ", kMaxBatchSize));
+}
+
+template <typename Request, typename Response>
+class BatchCall final : public UnaryCall<Request, Response>, private Task {
+ public:
+  BatchCall(const Arrival& arrival, const BatchDoor& door, Engine& engine)
+      : UnaryCall<Request, Response>(arrival),
+        Task(this->exchange()),
+        door_(door),
+        engine_(engine) {}
+
+ private:
+  static_assert(static_cast<int>(Request::kRequestsFieldNumber) ==
+                v1::BatchSignRequest::kRequestsFieldNumber);
+
+  absl::StatusOr<size_t> CountItems(Wire& wire) override {
+    return CountBatchItems(wire);
+  }
+
+  absl::Status Start() override {
+    const auto& requests = this->request().requests();
+    auto& results = *this->response().mutable_results();
+    door_.size.Observe(requests.size());
+    operations_.reserve(requests.size());
+    results.Reserve(requests.size());
+    for (const auto& request : requests) {
+      Operation& operation = operations_.emplace_back();
+      operation.status =
+          Decode(request, *results.Add()->mutable_response(), operation);
+    }
+    engine_.Submit(*this, operations_);
+    return absl::OkStatus();
+  }
+
+  void Done() override {
+    size_t succeeded = 0;
+    auto result = this->response().mutable_results()->begin();
+    for (const Operation& operation : operations_) {
+      if (operation.status.ok()) {
+        Encode(operation, *result->mutable_response());
+        ++succeeded;
+      } else {
+        result->mutable_error()->set_code(operation.status.raw_code());
+        result->mutable_error()->set_message(operation.status.message());
+        door_.items.Add(operation.status.code());
+      }
+      ++result;
+    }
+    door_.items.Add(absl::StatusCode::kOk, succeeded);
+    this->Finish(this->exchange().StillWaiting());
+  }
+
+  const BatchDoor& door_;
+  Engine& engine_;
+  std::vector<Operation> operations_;
+};
+
+using Api = v1::SigningService;
+using RawService =
+    Api::WithRawCallbackMethod_Sign<Api::WithRawCallbackMethod_Verify<
+        Api::WithRawCallbackMethod_BatchSign<Api::WithRawCallbackMethod_BatchVerify<
+            Api::WithRawCallbackMethod_SignChunked<Api::Service>>>>>;
+
+class SigningService final : public RawService {
+ public:
+  SigningService(Engine& engine, Admission& admission, Registry& registry)
+      : engine_(engine),
+        sign_("Sign", Lane::kUnary, admission, registry),
+        verify_("Verify", Lane::kUnary, admission, registry),
+        batch_sign_("BatchSign", admission, registry),
+        batch_verify_("BatchVerify", admission, registry),
+        sign_chunked_("SignChunked", Lane::kBulk, admission, registry) {}
+
+  Reactor* Sign(Context* context, const Wire* in, Wire* out) override {
+    using Call = SingleCall<v1::SignRequest, v1::SignResponse>;
+    return (new Call({sign_, context, in, out}, engine_))->Run();
+  }
+  Reactor* Verify(Context* context, const Wire* in, Wire* out) override {
+    using Call = SingleCall<v1::VerifyRequest, v1::VerifyResponse>;
+    return (new Call({verify_, context, in, out}, engine_))->Run();
+  }
+  Reactor* BatchSign(Context* context, const Wire* in, Wire* out) override {
+    using Call = BatchCall<v1::BatchSignRequest, v1::BatchSignResponse>;
+    const BatchDoor& door = batch_sign_;
+    return (new Call({door, context, in, out}, door, engine_))->Run();
+  }
+  Reactor* BatchVerify(Context* context, const Wire* in, Wire* out) override {
+    using Call = BatchCall<v1::BatchVerifyRequest, v1::BatchVerifyResponse>;
+    const BatchDoor& door = batch_verify_;
+    return (new Call({door, context, in, out}, door, engine_))->Run();
+  }
+  grpc::ServerReadReactor<Wire>* SignChunked(Context* context,
+                                             Wire* out) override {
+    return StartUpload(sign_chunked_, context, *out, engine_);
+  }
+
+ private:
+  Engine& engine_;
+  const Door sign_;
+  const Door verify_;
+  const BatchDoor batch_sign_;
+  const BatchDoor batch_verify_;
+  const Door sign_chunked_;
+};
+
+}  // namespace
+
+std::unique_ptr<grpc::Service> NewSigningService(Engine& engine,
+                                                 Admission& admission,
+                                                 Registry& registry) {
+  return std::make_unique<SigningService>(engine, admission, registry);
+}
+
+}  // namespace pqsign

@@ -1,0 +1,94 @@
+// The steps that every unary method takes: admit, parse, start, reply.
+
+#ifndef PQSIGN_SERVER_RPC_UNARY_CALL_H_
+#define PQSIGN_SERVER_RPC_UNARY_CALL_H_
+
+#include <array>
+#include <cstddef>
+#include <utility>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "common/status_macros.h"
+#include "google/protobuf/arena.h"
+#include "grpcpp/server_context.h"
+#include "grpcpp/support/byte_buffer.h"
+#include "grpcpp/support/server_callback.h"
+#include "server/rpc/door.h"
+#include "server/rpc/exchange.h"
+
+namespace pqsign {
+
+using Context = grpc::CallbackServerContext;
+using Reactor = grpc::ServerUnaryReactor;
+using Wire = grpc::ByteBuffer;
+
+// What gRPC hands to a method, and the door that it came through.
+struct Arrival {
+  const Door& door;
+  Context* context;
+  const Wire* request;
+  Wire* response;
+};
+
+// Made with new, and deleted by Finish.
+template <typename Request, typename Response>
+class UnaryCall {
+ public:
+  explicit UnaryCall(const Arrival& arrival)
+      : exchange_(Exchange::Begin(arrival.context, arrival.door)),
+        reactor_(arrival.context->DefaultReactor()),
+        // It belongs to this call alone, and parsing frees it early.
+        request_wire_(*const_cast<Wire*>(arrival.request)),
+        response_wire_(*arrival.response) {}
+  virtual ~UnaryCall() = default;
+
+  Reactor* Run() {
+    Reactor* reactor = reactor_;  // `this` may not last.
+    if (absl::Status status = Enter(); !status.ok()) Finish(std::move(status));
+    return reactor;
+  }
+
+ protected:
+  // How many signatures or keys the reply will hold, judged before parsing.
+  virtual absl::StatusOr<size_t> CountItems(Wire&) { return 1; }
+
+  // Either fails, or sees to it that Finish is called.
+  virtual absl::Status Start() = 0;
+
+  void Finish(absl::Status status) {
+    Reactor* reactor = reactor_;
+    grpc::Status outcome =
+        exchange_.End(std::move(status), response_, response_wire_);
+    delete this;
+    reactor->Finish(std::move(outcome));
+  }
+
+  Exchange& exchange() { return exchange_; }
+  Request& request() { return request_; }
+  Response& response() { return response_; }
+
+ private:
+  absl::Status Enter() {
+    PQSIGN_ASSIGN_OR_RETURN(const size_t items, CountItems(request_wire_));
+    PQSIGN_RETURN_IF_ERROR(exchange_.Admit(request_wire_.Length() +
+                                           items * Exchange::kBytesPerItem));
+    PQSIGN_RETURN_IF_ERROR(Parse(request_wire_, request_));
+    return Start();
+  }
+
+  Exchange& exchange_;
+  Reactor* reactor_;
+  Wire& request_wire_;
+  Wire& response_wire_;
+
+  // The first block is enough for the messages of one signature.
+  alignas(std::max_align_t) std::array<char, 1024> first_block_;
+  google::protobuf::Arena arena_{first_block_.data(), first_block_.size()};
+  Request& request_ = *google::protobuf::Arena::Create<Request>(&arena_);
+  Response& response_ = *google::protobuf::Arena::Create<Response>(&arena_);
+};
+
+}  // namespace pqsign
+
+#endif  // PQSIGN_SERVER_RPC_UNARY_CALL_H_

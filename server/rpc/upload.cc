@@ -1,0 +1,151 @@
+#include "server/rpc/upload.h"
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <utility>
+#include <variant>
+
+#include "absl/status/status.h"
+#include "common/status_macros.h"
+#include "core/bytes.h"
+#include "core/message.h"
+#include "grpcpp/server_context.h"
+#include "grpcpp/support/byte_buffer.h"
+#include "grpcpp/support/server_callback.h"
+#include "pqsign/v1/signing_service.pb.h"
+#include "server/keys/key_info.h"
+#include "server/queue/admission.h"
+#include "server/rpc/convert.h"
+#include "server/rpc/door.h"
+#include "server/rpc/exchange.h"
+#include "server/signing/engine.h"
+#include "server/signing/task.h"
+
+namespace pqsign {
+namespace {
+
+// Held from start to end, so an upload whose messages fit in this is never
+// refused halfway. A larger message must find room of its own.
+constexpr size_t kReservedBytes = (size_t{1} << 20) + Exchange::kBytesPerItem;
+
+// Reads and hashes by turns, so it holds one chunk at most and needs no lock.
+class Upload final : public grpc::ServerReadReactor<grpc::ByteBuffer>,
+                     private Task {
+ public:
+  Upload(Exchange& exchange, Admission& admission, grpc::ByteBuffer& response,
+         Engine& engine)
+      : Task(exchange),
+        exchange_(exchange),
+        admission_(admission),
+        response_wire_(response),
+        engine_(engine) {}
+
+  void ReadOrFail(absl::Status status) {
+    if (status.ok()) {
+      StartRead(&part_wire_);
+    } else {
+      Reply(std::move(status));
+    }
+  }
+
+ private:
+  void OnReadDone(bool got_part) override {
+    operation_.status = got_part ? PrepareHash() : PrepareSign();
+    engine_.Submit(*this, {&operation_, 1});
+  }
+
+  absl::Status PrepareHash() {
+    if (const size_t size = part_wire_.Length(); size > kReservedBytes) {
+      PQSIGN_ASSIGN_OR_RETURN(Admission::Ticket ticket,
+                              admission_.Admit(exchange_.flow(), size));
+      large_part_.emplace(std::move(ticket));
+    }
+    PQSIGN_RETURN_IF_ERROR(Parse(part_wire_, part_));
+    if (!hasher_) return PrepareHeader();
+    if (!part_.has_chunk()) {
+      return absl::InvalidArgumentError(
+          "every message after the header must be a chunk");
+    }
+    operation_.step =
+        HashStep{.hasher = &hasher_, .piece = AsBytes(part_.chunk())};
+    operation_.bytes_to_hash = part_.chunk().size();
+    return CheckMessageSize("chunk", part_.chunk().size());
+  }
+
+  // The engine sets the operation's version, which pins it for the later steps.
+  absl::Status PrepareHeader() {
+    if (!part_.has_header()) {
+      return absl::InvalidArgumentError("the first message must be a header");
+    }
+    const v1::SignChunkedRequest::Header& header = part_.header();
+    PQSIGN_RETURN_IF_ERROR(CheckKeyName(header.key()));
+    key_name_ = header.key();
+    operation_.key_name = key_name_;
+    operation_.version = header.version();
+    operation_.deterministic = header.deterministic();
+    operation_.step =
+        HashStep{.hasher = &hasher_, .context = AsBytes(header.context())};
+    return absl::OkStatus();
+  }
+
+  absl::Status PrepareSign() {
+    // A broken stream also ends the reads, and its prefix must not be signed.
+    PQSIGN_RETURN_IF_ERROR(exchange_.StillWaiting());
+    if (!hasher_) {
+      return absl::InvalidArgumentError("the stream ended before its header");
+    }
+    mu_ = hasher_->Finish();
+    PQSIGN_ASSIGN_OR_RETURN(const Message message, Message::ExternalMu(mu_));
+    operation_.step =
+        SignStep{message, response_.mutable_response()->mutable_signature()};
+    operation_.bytes_to_hash = 0;
+    return absl::OkStatus();
+  }
+
+  void Done() override {
+    part_.Clear();
+    large_part_.reset();
+    if (operation_.status.ok() &&
+        std::holds_alternative<SignStep>(operation_.step)) {
+      Encode(operation_, *response_.mutable_response());
+      Reply(absl::OkStatus());
+    } else {
+      ReadOrFail(operation_.status);
+    }
+  }
+
+  void Reply(absl::Status status) {
+    Finish(exchange_.End(std::move(status), response_, response_wire_));
+  }
+
+  void OnDone() override { delete this; }
+
+  Exchange& exchange_;
+  Admission& admission_;
+  grpc::ByteBuffer& response_wire_;
+  Engine& engine_;
+
+  grpc::ByteBuffer part_wire_;
+  v1::SignChunkedRequest part_;
+  std::optional<Admission::Ticket> large_part_;
+
+  std::string key_name_;
+  std::optional<MuHasher> hasher_;
+  Mu mu_ = {};
+  Operation operation_;
+  v1::SignChunkedResponse response_;
+};
+
+}  // namespace
+
+grpc::ServerReadReactor<grpc::ByteBuffer>* StartUpload(
+    const Door& door, grpc::CallbackServerContext* context,
+    grpc::ByteBuffer& response, Engine& engine) {
+  Exchange& exchange = Exchange::Begin(context, door);
+  auto* upload = new Upload(exchange, door.admission, response, engine);
+  upload->ReadOrFail(exchange.Admit(kReservedBytes));
+  return upload;
+}
+
+}  // namespace pqsign

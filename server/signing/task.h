@@ -1,0 +1,88 @@
+// What the signing engine is asked to do. A unary call is a task of one
+// operation, a batch a task of many, and an upload a series of tasks.
+
+#ifndef PQSIGN_SERVER_SIGNING_TASK_H_
+#define PQSIGN_SERVER_SIGNING_TASK_H_
+
+#include <atomic>
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+
+#include "absl/status/status.h"
+#include "core/algorithm.h"
+#include "core/bytes.h"
+#include "core/message.h"
+#include "server/queue/caller.h"
+
+namespace pqsign {
+
+struct SignStep {
+  Message message;
+  std::string* signature = nullptr;  // Receives the signature.
+};
+
+struct VerifyStep {
+  Message message;
+  ByteView signature;
+  bool valid = false;  // The result.
+};
+
+// Feeds one piece of an upload to `hasher`, first starting it with the key and
+// `context` if it is empty.
+struct HashStep {
+  std::optional<MuHasher>* hasher = nullptr;
+  ByteView context = {};
+  ByteView piece = {};
+};
+
+class Task;
+
+// It borrows all its bytes.
+struct Operation {
+  std::variant<SignStep, VerifyStep, HashStep> step;
+  size_t bytes_to_hash = 0;
+  bool deterministic = false;
+
+  // The name of a stored key or, only to verify, a public key and `algorithm`.
+  std::string_view key_name;
+  ByteView public_key;
+
+  // If given, these must be the stored key's. On success they are set to it.
+  uint32_t version = 0;
+  const Algorithm* algorithm = nullptr;
+
+  // An operation that has failed already is skipped.
+  absl::Status status;
+
+  Task* task = nullptr;  // Set by the engine.
+};
+
+class Task {
+ public:
+  using Clock = std::chrono::steady_clock;
+
+  explicit Task(const Caller& caller) : caller_(caller) {}
+
+  // Called once, on any thread, when every operation has its result.
+  virtual void Done() = 0;
+
+ protected:
+  ~Task() = default;
+
+ private:
+  friend class Engine;
+  friend class Worker;
+
+  const Caller& caller_;
+  Clock::time_point submitted_;
+  std::atomic<size_t> unfinished_ = 0;
+};
+
+}  // namespace pqsign
+
+#endif  // PQSIGN_SERVER_SIGNING_TASK_H_

@@ -1,0 +1,79 @@
+// One signing thread's loop, and what all of them share.
+
+#ifndef PQSIGN_SERVER_SIGNING_WORKER_H_
+#define PQSIGN_SERVER_SIGNING_WORKER_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "core/backend.h"
+#include "core/keys.h"
+#include "core/signature.h"
+#include "server/keys/keyring.h"
+#include "server/keys/lru_cache.h"
+#include "server/metrics/registry.h"
+#include "server/queue/fair_queue.h"
+#include "server/signing/task.h"
+#include "server/signing/worker_metrics.h"
+
+namespace pqsign {
+
+struct Workshop {
+  Workshop(Keyring& keyring, Backend backend, size_t cached_public_keys,
+           Registry& registry);
+
+  Keyring& keyring;
+  Backend backend;
+  LruCache<VerifyingKey> public_keys;  // Those that callers send, by encoding.
+  FairQueue<Operation*> queue;
+  FairQueue<Operation*> cold_queue;
+};
+
+class Worker {
+ public:
+  // A worker for resident keys never waits for the disk. It hands an operation
+  // whose key is not in the cache to a worker for cold keys, which loads the
+  // key and does the rest itself. So nothing that is queued holds a slot.
+  enum class Role : uint8_t { kResidentKeys, kColdKeys };
+
+  Worker(Workshop& workshop, Role role, Registry& registry);
+
+  // Serves turns until its queue is closed. Must run on a LockedThread.
+  void Run();
+
+ private:
+  void Serve(std::span<Operation* const> turn);
+
+  // Sorts `operation` into the jobs or `cold_`. A hash step is done on the spot.
+  absl::Status Prepare(Operation& operation);
+  absl::Status PrepareWithKey(Operation& operation, const ResidentKey& key);
+  void AddVerifyJob(Operation& operation, const VerifyingKey& key);
+
+  // These hold what they return until the turn ends. The first returns null for
+  // a key that this worker must not load.
+  absl::StatusOr<const ResidentKey*> HoldStoredKey(const Operation& operation);
+  absl::StatusOr<const VerifyingKey*> HoldPublicKey(const Operation& operation);
+
+  void RunJobs(Task::Clock::time_point start);
+
+  Workshop& workshop_;
+  const Role role_;
+  WorkerMetrics metrics_;
+
+  // The state of one turn, kept here so that its memory is reused.
+  std::vector<Keyring::Resident> stored_keys_;
+  std::vector<LruCache<VerifyingKey>::Pointer> public_keys_;
+  std::vector<SignJob> sign_jobs_;
+  std::vector<Operation*> signing_;  // Matches `sign_jobs_`.
+  std::vector<VerifyJob> verify_jobs_;
+  std::vector<Operation*> verifying_;  // Matches `verify_jobs_`.
+  std::vector<Operation*> cold_;       // In the order of the turn.
+};
+
+}  // namespace pqsign
+
+#endif  // PQSIGN_SERVER_SIGNING_WORKER_H_

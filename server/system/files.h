@@ -1,0 +1,36 @@
+// Small files and private folders. What these functions create is on disk when
+// they return.
+
+#ifndef PQSIGN_SERVER_SYSTEM_FILES_H_
+#define PQSIGN_SERVER_SYSTEM_FILES_H_
+
+#include <filesystem>
+#include <string>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "core/bytes.h"
+
+namespace pqsign {
+
+// False only if nothing has that name. Something unreadable does exist.
+bool Exists(const std::filesystem::path& path);
+
+// Creates `folder`, an absolute path, and its missing parents with mode 0700.
+absl::Status CreateFolders(const std::filesystem::path& folder);
+
+// Creates `path`, an absolute path, with mode 0600. A crash leaves it whole or
+// absent. Never replaces a file: that fails with AlreadyExists.
+absl::Status CreateFile(const std::filesystem::path& path, ByteView content);
+
+// Reads with no copy on the way, and returns the part of `buffer` that was
+// filled. Fails if it has no byte spare.
+absl::StatusOr<MutableByteView> ReadFile(const std::filesystem::path& path,
+                                         MutableByteView buffer);
+
+// Reads a file of under 1 MiB onto the heap.
+absl::StatusOr<std::string> ReadSmallFile(const std::filesystem::path& path);
+
+}  // namespace pqsign
+
+#endif  // PQSIGN_SERVER_SYSTEM_FILES_H_

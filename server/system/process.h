@@ -1,0 +1,31 @@
+// Settings of the whole process.
+
+#ifndef PQSIGN_SERVER_SYSTEM_PROCESS_H_
+#define PQSIGN_SERVER_SYSTEM_PROCESS_H_
+
+#include <cstddef>
+
+#include "absl/status/status.h"
+
+namespace pqsign {
+
+// Forbids core dumps, and tracing by the process's own user. Makes new files and
+// sockets private, and holds SIGTERM and SIGINT for WaitForStopSignal. Call it
+// before any thread starts.
+absl::Status HardenProcess();
+
+void WaitForStopSignal();
+
+// Raises the soft limit on open files to the hard one, so that connections up
+// to the stated limit cannot leave the store without a descriptor.
+void RaiseFileLimit();
+
+// The CPUs that this process may run on.
+size_t UsableCpus();
+
+// RLIMIT_MEMLOCK, in bytes.
+size_t LockedMemoryLimit();
+
+}  // namespace pqsign
+
+#endif  // PQSIGN_SERVER_SYSTEM_PROCESS_H_
