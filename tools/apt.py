@@ -58,4 +58,7 @@ def unpack_source(package: str, destination: Path) -> None:
     """Unpacks the upstream tarball of a source package."""
     with tempfile.TemporaryDirectory() as folder:
         (archive,) = _download(["source", "--download-only", package], folder).glob("*.orig.tar.*")
-        subprocess.run(["tar", "-xf", archive, "--strip-components=1", "--no-same-owner", "-C", destination], check=True)
+        subprocess.run(
+            ["tar", "-xf", archive, "--strip-components=1", "--no-same-owner", "-C", destination],
+            check=True,
+        )

@@ -30,20 +30,18 @@ def _install_qemu(folder: Path) -> None:
 
 QEMU = Install("qemu", "qemu-user-static", _install_qemu)
 
-PROGRAMS = {
-    "pqsignd": ROOT / "bazel-bin/server",
-    "pqsign": ROOT / "bazel-bin/client",
-    "pqsign-load": ROOT / "bazel-bin/client",
-}
+DAEMON = ROOT / "bazel-bin/server/pqsignd"
+PROGRAMS = (DAEMON, ROOT / "bazel-bin/client/pqsign", ROOT / "bazel-bin/client/pqsign-load")
 
 
-def bazel() -> Install:
+def _bazel_launcher() -> Install:
     """A `bazel` launcher that knows where the cache keeps the compiler and the libraries."""
-    prefix = CONDA["bazel"].path
-    boringssl = os.environ.get("PQSIGN_BORINGSSL")
+    prefix = CONDA["bazel"].ensure()
+    checkout = os.environ.get("PQSIGN_BORINGSSL")
+    boringssl = Path(checkout).resolve() if checkout else _BORINGSSL.ensure()
     options = [
-        f"--repo_env=PQSIGN_CONDA={CONDA['main'].path}",
-        f"--repo_env=PQSIGN_BORINGSSL={Path(boringssl).resolve() if boringssl else _BORINGSSL.path}",
+        f"--repo_env=PQSIGN_CONDA={CONDA['main'].ensure()}",
+        f"--repo_env=PQSIGN_BORINGSSL={boringssl}",
         f"--disk_cache={CACHE / 'bazel-disk-cache'}",
     ]
     bazelrc = f"common {shlex.join(options)}\n"
@@ -64,16 +62,15 @@ def bazel() -> Install:
         (folder / "bin/bazel").write_text(script)
         (folder / "bin/bazel").chmod(0o755)
 
-    for install in (CONDA["main"], CONDA["bazel"], *(() if boringssl else (_BORINGSSL,))):
-        install.ensure()
     return Install("launcher", bazelrc + script, fill)
 
 
 def activate(*needed: Install) -> None:
-    """Installs Bazel and what is `needed`, then puts every installed tool on this process's PATH."""
-    launcher = bazel()
+    """Installs Bazel and what is `needed`, then puts every installed tool on PATH."""
+    launcher = _bazel_launcher()
     for install in (launcher, *needed):
         install.ensure()
     tools = (launcher, *(install for name, install in CONDA.items() if name != "bazel"), QEMU)
-    folders = [*PROGRAMS.values(), *(tool.path / "bin" for tool in tools if tool.present())]
+    folders = [program.parent for program in PROGRAMS]
+    folders += [tool.path / "bin" for tool in tools if tool.present()]
     os.environ["PATH"] = os.pathsep.join([*map(str, dict.fromkeys(folders)), os.environ["PATH"]])

@@ -24,7 +24,7 @@ def main(arguments: list[str]) -> int:
         return 2
     toolchain.activate(toolchain.CONDA["python"])
     program = arguments[0]
-    if program in toolchain.PROGRAMS and not (toolchain.PROGRAMS[program] / program).exists():
+    if any(path.name == program and not path.exists() for path in toolchain.PROGRAMS):
         build.programs()
     try:
         replace_process(arguments)

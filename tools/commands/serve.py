@@ -10,4 +10,4 @@ from tools.commands.exec import replace_process
 def main(arguments: list[str]) -> int:
     toolchain.activate()
     build.programs()  # The CLI too, since it is what a user runs next.
-    replace_process([str(toolchain.PROGRAMS["pqsignd"] / "pqsignd"), *arguments])
+    replace_process([str(toolchain.DAEMON), *arguments])
