@@ -16,6 +16,9 @@ CONDA = {
     for name in (*_FIRST, *sorted(pins.stem for pins in conda.PINS.glob("*.txt")))
 }
 
+TARGET = "x86_64-conda-linux-gnu"
+GCC = CONDA["main"].path / f"bin/{TARGET}-gcc"
+
 _BORINGSSL_PACKAGE = "android-platform-external-boringssl"
 _BORINGSSL = Install(
     "boringssl", _BORINGSSL_PACKAGE, lambda folder: apt.unpack_source(_BORINGSSL_PACKAGE, folder)

@@ -9,7 +9,6 @@ from pathlib import Path
 
 from tools import bazel, toolchain
 
-_TARGET = "x86_64-conda-linux-gnu"
 # What bears on the meaning of a file. The rest is about warnings, outputs and gcc's optimiser.
 _FLAG = re.compile(r"-(D|U|I|O|m|std=|fno-exceptions|fno-rtti)")
 _FLAG_WITH_PATH = ("-iquote", "-isystem", "-include")
@@ -34,17 +33,16 @@ def _clang_flags(arguments: list[str], folders: dict[str, str]) -> list[str]:
 
 def compilations(top_folders: set[str], output_base: str) -> list[Compilation]:
     """Those of the targets under `top_folders`. Also makes the generated headers they include."""
-    targets = " + ".join(f"//{folder}/..." for folder in sorted(top_folders))
-    if generators := bazel.output("query", "--noimplicit_deps", f"kind(genrule, deps({targets}))"):
-        bazel.output("build", *generators.split())
-    query = f"mnemonic(CppCompile, {targets})"
+    targets = [f"//{folder}/..." for folder in sorted(top_folders)]
+    bazel.output("build", "--output_groups=compilation_prerequisites_INTERNAL_", *targets)
+    query = f"mnemonic(CppCompile, {' + '.join(targets)})"
     graph = json.loads(bazel.output("aquery", "--output=jsonproto", "--noinclude_artifacts", query))
 
     prefix = toolchain.CONDA["main"].path
-    (gcc,) = (prefix / "lib/gcc" / _TARGET).glob("[0-9]*")
+    (gcc,) = (prefix / "lib/gcc" / toolchain.TARGET).glob("[0-9]*")
     common = [
-        f"--target={_TARGET}",
-        f"--sysroot={prefix / _TARGET / 'sysroot'}",
+        f"--target={toolchain.TARGET}",
+        f"--sysroot={prefix / toolchain.TARGET / 'sysroot'}",
         f"--gcc-install-dir={gcc}",
     ]
     folders = {
