@@ -16,6 +16,8 @@ namespace pqsign::internal::avx2 {
 using SoloWord = uint64_t;
 inline constexpr int kTransformRegisters = 8;
 inline constexpr bool kHasByteShuffle = true;
+inline constexpr bool kHasLowProduct = true;
+inline constexpr bool kHasRotate = false;
 
 PQSIGN_INLINE I64 MulEven(I32 a, I32 b) {
   return As<I64>(_mm256_mul_epi32(As<__m256i>(a), As<__m256i>(b)));
@@ -33,6 +35,10 @@ PQSIGN_INLINE I32 HighHalves(I64 even, I64 odd) {
 
 PQSIGN_INLINE LaneMask LessThan(I32 a, I32 b) {
   return static_cast<LaneMask>(_mm256_movemask_ps(As<__m256>(a < b)));
+}
+
+PQSIGN_INLINE LaneMask ToMask(I64 truth) {
+  return static_cast<LaneMask>(_mm256_movemask_pd(As<__m256d>(truth)));
 }
 
 PQSIGN_INLINE I32 Widen(const uint8_t* from) {

@@ -18,6 +18,8 @@ using SoloWord = uint64_t __attribute__((vector_size(16)));
 // A whole polynomial.
 inline constexpr int kTransformRegisters = 16;
 inline constexpr bool kHasByteShuffle = true;
+inline constexpr bool kHasLowProduct = true;
+inline constexpr bool kHasRotate = true;
 
 PQSIGN_INLINE I64 MulEven(I32 a, I32 b) {
   return As<I64>(_mm512_mul_epi32(As<__m512i>(a), As<__m512i>(b)));
@@ -35,6 +37,10 @@ PQSIGN_INLINE I32 HighHalves(I64 even, I64 odd) {
 
 PQSIGN_INLINE LaneMask LessThan(I32 a, I32 b) {
   return _mm512_cmplt_epi32_mask(As<__m512i>(a), As<__m512i>(b));
+}
+
+PQSIGN_INLINE LaneMask ToMask(I64 truth) {
+  return _mm512_movepi64_mask(As<__m512i>(truth));
 }
 
 // Compressing straight to memory is slow on several CPUs.

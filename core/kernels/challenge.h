@@ -67,13 +67,17 @@ class Challenge {
       next = sizeof(signs_);
       count_ = 0;
     }
-    int i = kFirst + count_;
-    for (; i < kN && next < sizeof(block_); ++next) {
-      const uint8_t j = block_[next];
-      drawn_[i - kFirst] = j;
-      i += static_cast<int>(j <= i);
+    size_t i = kFirst + count_;
+    for (; i < kN && next < sizeof(block_); next += 8) {
+      uint64_t bytes = Load<uint64_t>(&block_[next]);
+      PQSIGN_UNROLL
+      for (int byte = 0; byte < 8; ++byte, bytes >>= 8) {
+        const auto j = static_cast<uint8_t>(bytes);
+        drawn_[i - kFirst] = j;
+        i += static_cast<size_t>(j <= i);
+      }
     }
-    count_ = i - kFirst;
+    count_ = static_cast<int>(i - kFirst);
   }
 
   // Lines 11 and 12: a new term takes position j, and the term that was there
@@ -91,7 +95,7 @@ class Challenge {
   }
 
   uint8_t block_[kShake256Rate];
-  uint8_t drawn_[kTau];
+  uint8_t drawn_[kTau + 8];  // Bytes are taken eight at a time.
   uint16_t exponents_[kTau];
   uint64_t signs_;
   int count_;

@@ -33,6 +33,13 @@ consteval Factor MakeFactor(int64_t x) {
           static_cast<int32_t>(quotient)};
 }
 
+// x times a constant, modulo 2^32.
+template <int32_t kConstant>
+PQSIGN_INLINE I32 Times(I32 x) {
+  static constexpr uint32_t kFactor = kConstant;
+  return As<I32>(As<U32>(x) * (kHasLowProduct ? Opaque(kFactor) : kFactor));
+}
+
 // A factor for each lane.
 struct Factors {
   I32 value;
@@ -40,7 +47,7 @@ struct Factors {
   I32 odd_quotient;  // In the even lanes.
 };
 
-PQSIGN_INLINE Factors Broadcast(Factor f) {
+PQSIGN_INLINE Factors Broadcast(const Factor& f) {
   return {Splat(f.value), Splat(f.quotient), Splat(f.quotient)};
 }
 
@@ -53,7 +60,7 @@ PQSIGN_INLINE I32 Multiply(I32 a, const Factors& f) {
   const I32 quotient = HighHalves(MulEven(a, f.even_quotient) + kHalf,
                                   MulEven(OddLanes(a), f.odd_quotient) + kHalf);
   // The true result is small, so it is enough to compute it modulo 2^32.
-  return As<I32>(As<U32>(a) * As<U32>(f.value) - As<U32>(quotient) * kQ);
+  return As<I32>(As<U32>(a) * As<U32>(f.value) - As<U32>(Times<kQ>(quotient)));
 }
 
 // A sum of products, kept whole in 64 bits and reduced once.

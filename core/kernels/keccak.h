@@ -42,19 +42,27 @@ inline constexpr auto kRhoOffsets = [] {
   return offsets;
 }();
 
-template <class Word>
-PQSIGN_INLINE Word RotateLeft(Word word, int bits) {
-  return bits == 0 ? word : (word << bits) | (word >> (64 - bits));
+template <int kBytes>
+constexpr int RotatedByte(int i) {
+  return (i & ~7) | ((i - kBytes) & 7);
 }
 
 template <class Word>
-PQSIGN_INLINE void KeccakRound(const Word* in, Word* out, uint64_t constant) {
-  Word parity[5];
-  Word theta[5];
-  PQSIGN_UNROLL
-  for (int x = 0; x < 5; ++x) {
-    parity[x] = in[x] ^ in[x + 5] ^ in[x + 10] ^ in[x + 15] ^ in[x + 20];
+PQSIGN_INLINE Word RotateLeft(Word word, int bits) {
+  if constexpr (kHasByteShuffle && !kHasRotate && sizeof(Word) == sizeof(U8)) {
+    const U8 bytes = As<U8>(word);
+    if (bits == 8) return As<Word>(Shuffle<RotatedByte<1>>(bytes, bytes));
+    if (bits == 56) return As<Word>(Shuffle<RotatedByte<7>>(bytes, bytes));
   }
+  return bits == 0 ? word : (word << bits) | (word >> (64 - bits));
+}
+
+// `parity` holds the XOR of each column, of `in` before and of `out` after.
+// Summing it as the words are made spares a pass over the state.
+template <class Word>
+PQSIGN_INLINE void KeccakRound(const Word* in, Word* out, Word (&parity)[5],
+                               uint64_t constant) {
+  Word theta[5];
   PQSIGN_UNROLL
   for (int x = 0; x < 5; ++x) {
     theta[x] = parity[(x + 4) % 5] ^ RotateLeft(parity[(x + 1) % 5], 1);
@@ -68,21 +76,26 @@ PQSIGN_INLINE void KeccakRound(const Word* in, Word* out, uint64_t constant) {
       row[x] = RotateLeft(in[from] ^ theta[from % 5], kRhoOffsets[from]);
     }
     PQSIGN_UNROLL
-    for (int x = 0; x < 5; ++x) {  // Chi.
-      out[x + 5 * y] = row[x] ^ (~row[(x + 1) % 5] & row[(x + 2) % 5]);
+    for (int x = 0; x < 5; ++x) {  // Chi and iota.
+      Word word = row[x] ^ (~row[(x + 1) % 5] & row[(x + 2) % 5]);
+      if (x == 0 && y == 0) word ^= constant;
+      out[x + 5 * y] = word;
+      parity[x] = y == 0 ? word : parity[x] ^ word;
     }
   }
-  out[0] ^= constant;  // Iota.
 }
 
 // The last kRounds rounds.
 template <int kRounds, class Word>
 PQSIGN_INLINE void Permute(Word (&state)[kKeccakWords]) {
   static_assert(kRounds % 2 == 0);
+  Word parity[5] = {};
+  PQSIGN_UNROLL
+  for (int i = 0; i < kKeccakWords; ++i) parity[i % 5] ^= state[i];
   for (int i = kKeccakRounds - kRounds; i < kKeccakRounds; i += 2) {
     Word next[kKeccakWords];
-    KeccakRound(state, next, kRoundConstants[i]);
-    KeccakRound(next, state, kRoundConstants[i + 1]);
+    KeccakRound(state, next, parity, kRoundConstants[i]);
+    KeccakRound(next, state, parity, kRoundConstants[i + 1]);
   }
 }
 

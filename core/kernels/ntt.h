@@ -94,9 +94,9 @@ inline constexpr auto kLaneZetas = [] {
 template <Direction kDirection, int kLen>
 PQSIGN_INLINE Factors Zetas(unsigned vector) {
   if constexpr (kLen >= kWidth) {
-    return Broadcast(kZetas<kDirection>[(kN + vector * kWidth) / (2 * kLen)]);
+    return Broadcast(Opaque(kZetas<kDirection>)[(kN + vector * kWidth) / (2 * kLen)]);
   } else {
-    const LaneZetas& zetas = kLaneZetas<kDirection, kLen>[vector / 2];
+    const LaneZetas& zetas = Opaque(kLaneZetas<kDirection, kLen>)[vector / 2];
     const I32 quotient = Load<I32>(zetas.quotient);
     return {Load<I32>(zetas.value), quotient, OddLanes(quotient)};
   }

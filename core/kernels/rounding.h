@@ -7,6 +7,7 @@
 #include <cstdint>
 
 #include "core/internal/parameters.h"
+#include "core/kernels/field.h"
 #include "core/kernels/poly.h"
 #include "core/kernels/vector.h"
 
@@ -38,8 +39,8 @@ PQSIGN_INLINE Split Decompose(I32 r) {
   // negative r, whose high part is 0 and whose low part is r.
   r = r < -P::kGamma2 ? r + kQ : r;
   const I32 dividend = Max(r + (P::kGamma2 - 1), I32{});
-  const I32 high = ((dividend >> kShift) * kReciprocal) >> 24;
-  return {high, r - high * (2 * P::kGamma2)};
+  const I32 high = Times<kReciprocal>(dividend >> kShift) >> 24;
+  return {high, r - Times<2 * P::kGamma2>(high)};
 }
 
 // Replaces w by its low part, and writes its high part to w1.

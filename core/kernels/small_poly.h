@@ -33,50 +33,89 @@ struct SmallPoly {
     }
   }
 
-  // Calls use(i, v) for each vector v of signed bytes, which starts at s[i].
-  template <class Use>
-  PQSIGN_INLINE void ForEachVector(Use use) const {
-    PQSIGN_UNROLL
+  PQSIGN_INLINE void Expand(BytePoly& out) const {
     for (size_t i = 0; i < kHalf; i += kVectorSize) {
-      const U16 both = Load<U16>(&nibbles[i]);
-      use(i, uint8_t{kEta} - As<U8>(both & 0x0F0F));
-      use(kHalf + i, uint8_t{kEta} - As<U8>((both >> 4) & 0x0F0F));
+      const U8 both = Load<U8>(&nibbles[i]);
+      Store(uint8_t{kEta} - (both & 15), &out.coefficients[i]);
+      Store(uint8_t{kEta} - (both >> 4), &out.coefficients[kHalf + i]);
     }
   }
+};
 
-  PQSIGN_INLINE void Expand(BytePoly& out) const {
-    ForEachVector([&out](size_t i, U8 v) { Store(v, &out.coefficients[i]); });
+// Sums the low halves and the high halves of bytes, each modulo 256, in three
+// instructions a vector.
+class NibbleSums {
+ public:
+  PQSIGN_INLINE void Add(U8 bytes) {
+    plain_ += bytes;
+    shifted_ += As<U8>(As<U16>(bytes) >> 4);
   }
+
+  struct Halves {
+    U8 low;
+    U8 high;
+  };
+
+  // Call the sums of the four nibbles of a 16-bit lane a, b, c and d. Its bytes
+  // are a + 16 b and c + 16 d in plain_, and b + 16 c and d in shifted_. So d
+  // gives c, which gives b, which gives a.
+  PQSIGN_INLINE Halves Separate() const {
+    const U8 c = plain_ - (shifted_ << 4);  // In the upper byte.
+    const U8 high = shifted_ - As<U8>((As<U16>(c) >> 4) & 0xF0);
+    return {plain_ - (high << 4), high};
+  }
+
+ private:
+  U8 plain_ = {};
+  U8 shifted_ = {};
 };
 
 // c * s, as a sum of tau rotations of s. The addresses read depend on c, which
 // is public, and not on s.
+//
+// The cost is in unaligned loads, so the rotations stay packed as s is, two
+// coefficients to a byte.
 template <class P>
 class SparseProduct {
  public:
   [[gnu::noinline]] SparseProduct(const Challenge<P::kTau>& c,
                                   const SmallPoly<P::kEta>& s) {
-    // X^e * s starts at rotations[512 - e].
-    alignas(64) uint8_t rotations[3 * kN];
-    s.ForEachVector([&rotations](size_t i, U8 v) {
-      Store(v, &rotations[i]);
-      Store(-v, &rotations[kN + i]);
-      Store(v, &rotations[2 * kN + i]);
-    });
+    // X^e * s, packed, starts at rotations[512 - e].
+    alignas(64) uint8_t rotations[5 * kHalf];
+    PQSIGN_UNROLL
+    for (size_t i = 0; i < kHalf; i += kVectorSize) {
+      // The offset of -x is 2 eta minus that of x.
+      constexpr uint8_t kTwoEta = 2 * P::kEta;
+      const U8 packed = Load<U8>(&s.nibbles[i]);
+      const U8 turned = (packed >> 4) | (kTwoEta - packed) << 4;
+      Store(packed, &rotations[i]);
+      Store(turned, &rotations[kHalf + i]);
+      Store(uint8_t{0x11 * kTwoEta} - packed, &rotations[2 * kHalf + i]);
+      Store(uint8_t{0x11 * kTwoEta} - turned, &rotations[3 * kHalf + i]);
+      Store(packed, &rotations[4 * kHalf + i]);
+    }
+    PQSIGN_UNROLL
     for (int part = 0; part < kParts; ++part) {
-      const int end = std::min((part + 1) * kTermsPerPart, int{P::kTau});
-      for (size_t first = 0; first < kN; first += kSums * kVectorSize) {
-        U8 sums[kSums] = {};
-        for (int term = part * kTermsPerPart; term < end; ++term) {
-          const uint8_t* from = &rotations[2 * kN + first] - c.exponent(term);
+      const int begin = part * kTermsPerPart;
+      const int end = std::min(begin + kTermsPerPart, int{P::kTau});
+      for (size_t first = 0; first < kHalf; first += kSums * kVectorSize) {
+        NibbleSums sums[kSums];
+        PQSIGN_UNROLL
+        for (int term = begin; term < end; ++term) {
+          const uint8_t* from =
+              &Opaque(rotations[2 * kN + first - c.exponent(term)]);
           PQSIGN_UNROLL
           for (size_t i = 0; i < kSums; ++i) {
-            sums[i] += Load<U8>(from + i * kVectorSize);
+            sums[i].Add(Load<U8>(from + i * kVectorSize));
           }
         }
+        const auto bias = static_cast<uint8_t>((end - begin) * P::kEta);
+        uint8_t* const out = &parts_[part].coefficients[first];
         PQSIGN_UNROLL
         for (size_t i = 0; i < kSums; ++i) {
-          Store(sums[i], &parts_[part].coefficients[first + i * kVectorSize]);
+          const auto [low, high] = sums[i].Separate();
+          Store(bias - low, out + i * kVectorSize);
+          Store(bias - high, out + kHalf + i * kVectorSize);
         }
       }
     }
@@ -94,7 +133,8 @@ class SparseProduct {
   // would overflow one sum in about 2^33: too rarely for a test to notice.
   static constexpr int kTermsPerPart = INT8_MAX / P::kEta;
   static constexpr int kParts = (P::kTau + kTermsPerPart - 1) / kTermsPerPart;
-  static constexpr size_t kSums = std::min<size_t>(kN / kVectorSize, 8);
+  static constexpr size_t kHalf = SmallPoly<P::kEta>::kHalf;
+  static constexpr size_t kSums = std::min<size_t>(kHalf / kVectorSize, 4);
 
   BytePoly parts_[kParts];
 };

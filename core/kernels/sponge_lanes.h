@@ -63,14 +63,22 @@ class SpongeLanes {
   void Stop() { stopped_ = true; }
 
   // Starts a new sponge in `lane`.
-  void Begin(int lane, const Stream& stream) {
+  PQSIGN_INLINE void Begin(int lane, const Stream& stream) {
     fresh_ |= LaneMask{1} << lane;
     Continue(lane, stream);
   }
 
   // Goes on with the sponge that has just finished in `lane`.
-  void Continue(int lane, const Stream& stream) {
-    streams_[lane] = stream;
+  PQSIGN_INLINE void Continue(int lane, const Stream& stream) {
+    const I64 chosen = LaneBits() == uint64_t{1} << lane;
+    const auto set = [chosen](U64& lanes, uint64_t value) {
+      lanes = chosen ? value : lanes;
+    };
+    set(in_.address, Address(stream.input));
+    set(in_.blocks, stream.input_blocks);
+    set(out_.address, Address(stream.output));
+    set(out_.blocks, stream.output_blocks);
+    set(rates_, stream.rate);
     busy_ |= LaneMask{1} << lane;
   }
 
@@ -90,84 +98,90 @@ class SpongeLanes {
   static constexpr int kLongWords = kShake128Rate / 8;
   static constexpr uint8_t kNoInput[kShake128Rate] = {};
 
-  // Each lane's block, in one permutation.
-  template <class Byte>
-  struct Blocks {
-    Byte* of[kLanes];
-    Byte* of_long[kLanes];  // The same, for lanes with the longer rate.
-    bool any = false;
-    bool any_long = false;
+  // One side of every lane's stream. Keeping these in vectors makes the
+  // bookkeeping of a step a handful of instructions, with no branch.
+  struct Cursors {
+    U64 address = {};
+    U64 blocks = {};
 
-    // Gives `lane` the next block at `cursor` if `wanted`, or else `nothing`.
-    PQSIGN_INLINE void Take(int lane, bool wanted, Byte*& cursor, size_t& left,
-                            size_t rate, Byte* nothing) {
-      const bool is_long = wanted & (rate == kShake128Rate);
-      of[lane] = wanted ? cursor : nothing;
-      of_long[lane] = is_long ? cursor : nothing;
-      any |= wanted;
-      any_long |= is_long;
-      cursor += wanted * rate;
-      left -= wanted;
+    // The addresses of the next blocks of the lanes in `wanted`.
+    PQSIGN_INLINE U64 Take(I64 wanted, U64 rates) {
+      const U64 taken = address;
+      address += rates & As<U64>(wanted);
+      blocks += As<U64>(wanted);  // True is -1.
+      return taken;
     }
   };
 
-  // One permutation of all lanes. Returns those whose streams are done.
+  PQSIGN_INLINE static U64 LaneBits() {
+    U64 bits;
+    PQSIGN_UNROLL
+    for (int lane = 0; lane < kLanes; ++lane) bits[lane] = uint64_t{1} << lane;
+    return bits;
+  }
+
+  PQSIGN_INLINE static uint64_t Address(const uint8_t* bytes) {
+    return reinterpret_cast<uintptr_t>(bytes);
+  }
+
+  PQSIGN_INLINE static uint8_t* At(uint64_t address) {
+    return reinterpret_cast<uint8_t*>(address);  // NOLINT(*-no-int-to-ptr)
+  }
+
+  // One permutation of all lanes. Returns those whose streams are done. A lane
+  // with nothing to absorb reads zeros, and one with nothing to squeeze writes
+  // to a bin.
   [[gnu::noinline]] LaneMask Step() {
-    Blocks<const uint8_t> in;
-    Blocks<uint8_t> out;
-    LaneMask done = 0;
-    for (int lane = 0; lane < kLanes; ++lane) {
-      Stream& s = streams_[lane];
-      in.Take(lane, s.input_blocks != 0, s.input, s.input_blocks, s.rate,
-              kNoInput);
-      out.Take(lane, (s.input_blocks == 0) & (s.output_blocks != 0), s.output,
-               s.output_blocks, s.rate, discarded_);
-      done |= LaneMask{(s.input_blocks | s.output_blocks) == 0} << lane;
+    const I64 absorbing = in_.blocks != 0;
+    const U64 in = in_.Take(absorbing, rates_);
+    const I64 squeezing = (in_.blocks == 0) & (out_.blocks != 0);
+    const U64 out = out_.Take(squeezing, rates_);
+    const I64 is_long = rates_ == kShake128Rate;
+    const LaneMask done = ToMask((in_.blocks | out_.blocks) == 0) & busy_;
+    const U64 zeros = U64{} + Address(kNoInput);
+    const U64 bin = U64{} + Address(discarded_);
+
+    const U64 keep = As<U64>((LaneBits() & fresh_) == 0);
+    fresh_ = 0;
+    U64 words[kKeccakWords];
+    PQSIGN_UNROLL
+    for (int i = 0; i < kKeccakWords; ++i) words[i] = state_[i] & keep;
+    if (ToMask(absorbing) != 0) {
+      Absorb<0, kShortWords>(words, absorbing ? in : zeros);
+      if (const I64 some = absorbing & is_long; ToMask(some) != 0) {
+        Absorb<kShortWords, kLongWords>(words, some ? in : zeros);
+      }
     }
-    if (fresh_ != 0) ClearFreshLanes();
-    if (in.any) Absorb<0, kShortWords>(in.of);
-    if (in.any_long) Absorb<kShortWords, kLongWords>(in.of_long);
-    PermuteAll();
-    if (out.any) Squeeze<0, kShortWords>(out.of);
-    if (out.any_long) Squeeze<kShortWords, kLongWords>(out.of_long);
-    return done & busy_;
+    Permute<kRounds>(words);
+    PQSIGN_UNROLL
+    for (int i = 0; i < kKeccakWords; ++i) state_[i] = words[i];
+    if (ToMask(squeezing) != 0) {
+      Squeeze<0, kShortWords>(squeezing ? out : bin);
+      if (const I64 some = squeezing & is_long; ToMask(some) != 0) {
+        Squeeze<kShortWords, kLongWords>(some ? out : bin);
+      }
+    }
+    return done;
   }
 
   // Runs the only busy lane to its end, with the single-state permutation.
   [[gnu::noinline]] LaneMask RunAlone() {
     const int lane = std::countr_zero(busy_);
-    Stream& s = streams_[lane];
+    const size_t rate = rates_[lane];
     KeccakState state = {};
     if (fresh_ == 0) Save(lane, state);
-    fresh_ = 0;
-    bool permuted = s.input_blocks != 0;
-    AbsorbBlocks<kRounds>(state, s.rate, {s.input, s.input_blocks * s.rate});
-    for (; s.output_blocks != 0; --s.output_blocks, s.output += s.rate) {
-      if (!permuted) AbsorbBlocks<kRounds>(state, s.rate, {kNoInput, s.rate});
-      std::memcpy(s.output, state.data(), s.rate);
-      permuted = false;
+    AbsorbBlocks<kRounds>(state, rate,
+                          {At(in_.address[lane]), in_.blocks[lane] * rate});
+    for (size_t i = 0; i < out_.blocks[lane]; ++i) {
+      if (i != 0 || in_.blocks[lane] == 0) {
+        AbsorbBlocks<kRounds>(state, rate, {kNoInput, rate});
+      }
+      std::memcpy(At(out_.address[lane]) + i * rate, state.data(), rate);
     }
-    s.input_blocks = 0;
     Restore(lane, state);
-    return busy_;
-  }
-
-  [[gnu::noinline]] void PermuteAll() {
-    U64 words[kKeccakWords];
-    PQSIGN_UNROLL
-    for (int i = 0; i < kKeccakWords; ++i) words[i] = state_[i];
-    Permute<kRounds>(words);
-    PQSIGN_UNROLL
-    for (int i = 0; i < kKeccakWords; ++i) state_[i] = words[i];
-  }
-
-  PQSIGN_INLINE void ClearFreshLanes() {
-    U64 bit;
-    for (int lane = 0; lane < kLanes; ++lane) bit[lane] = uint64_t{1} << lane;
-    const U64 keep = As<U64>((bit & fresh_) == 0);
-    PQSIGN_UNROLL
-    for (U64& word : state_) word &= keep;
+    in_.blocks = out_.blocks = U64{};
     fresh_ = 0;
+    return busy_;
   }
 
   template <int kBlock = 1>
@@ -186,31 +200,31 @@ class SpongeLanes {
   // Words move between blocks and the state a square at a time. The last square
   // steps back, so as to end where the block does.
   template <int kBegin, int kEnd>
-  PQSIGN_INLINE void Absorb(const uint8_t* const (&blocks)[kLanes]) {
+  PQSIGN_INLINE static void Absorb(U64 (&words)[kKeccakWords], U64 blocks) {
     PQSIGN_UNROLL
     for (int word = kBegin; word < kEnd; word += kLanes) {
       const int first = std::min(word, kEnd - kLanes);
       U64 square[kLanes];
       PQSIGN_UNROLL
       for (int i = 0; i < kLanes; ++i) {
-        square[i] = Load<U64>(blocks[i] + 8 * first);
+        square[i] = Load<U64>(At(blocks[i]) + 8 * first);
       }
       Transpose(square);
       PQSIGN_UNROLL
       for (int i = 0; i < kLanes; ++i) {
-        if (first + i >= word) state_[first + i] ^= square[i];
+        if (first + i >= word) words[first + i] ^= square[i];
       }
     }
   }
 
   template <int kBegin, int kEnd>
-  PQSIGN_INLINE void Squeeze(uint8_t* const (&blocks)[kLanes]) const {
+  PQSIGN_INLINE void Squeeze(U64 blocks) const {
     PQSIGN_UNROLL
     for (int word = kBegin; word < kEnd; word += kLanes) {
       if (word + 1 == kEnd) {  // One word is not worth a square.
         PQSIGN_UNROLL
         for (int i = 0; i < kLanes; ++i) {
-          Store(uint64_t{state_[word][i]}, blocks[i] + 8 * word);
+          Store(uint64_t{state_[word][i]}, At(blocks[i]) + 8 * word);
         }
         break;
       }
@@ -220,12 +234,14 @@ class SpongeLanes {
       for (int i = 0; i < kLanes; ++i) square[i] = state_[first + i];
       Transpose(square);
       PQSIGN_UNROLL
-      for (int i = 0; i < kLanes; ++i) Store(square[i], blocks[i] + 8 * first);
+      for (int i = 0; i < kLanes; ++i) Store(square[i], At(blocks[i]) + 8 * first);
     }
   }
 
   U64 state_[kKeccakWords] = {};
-  Stream streams_[kLanes];
+  Cursors in_;
+  Cursors out_;
+  U64 rates_ = {};
   uint8_t discarded_[kShake128Rate];
   LaneMask busy_ = 0;
   LaneMask fresh_ = 0;  // Busy lanes whose state is yet to be cleared.

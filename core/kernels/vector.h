@@ -2,7 +2,7 @@
 // following, and core/portable/vector.h says in plain C++ what they mean.
 //
 //   MulEven, OddLanes, HighHalves   32 x 32 -> 64-bit products
-//   LessThan, Compress              lane masks
+//   LessThan, ToMask, Compress      lane masks
 //   Widen, Narrow                   between bytes and coefficients
 //   SoloWord, kHasByteShuffle, ...  what suits the instruction set
 

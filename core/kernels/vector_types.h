@@ -59,6 +59,15 @@ PQSIGN_INLINE void Store(V v, void* to) {
 
 PQSIGN_INLINE I32 Splat(int32_t x) { return I32{} + x; }
 
+// Hides a constant from the compiler, which would otherwise turn a product by
+// it into slower shifts, or a table into slower immediates.
+template <class T>
+PQSIGN_INLINE const T& Opaque(const T& constant) {
+  const T* address = &constant;
+  __asm__("" : "+r"(address));
+  return *address;
+}
+
 // A vector `?:` selects lane by lane. It does not branch.
 PQSIGN_INLINE I32 Max(I32 a, I32 b) { return a > b ? a : b; }
 PQSIGN_INLINE I32 Abs(I32 a) { return a < 0 ? -a : a; }

@@ -34,6 +34,10 @@ class Verification {
   bool Decode(ByteView signature) {
     if (signature.size() != S::kSignatureSize) return false;
     c_tilde_ = signature.data();
+    // It is seldom in the cache, and there is hashing to do in the meantime.
+    for (size_t i = 0; i < S::kSignatureSize; i += 64) {
+      __builtin_prefetch(c_tilde_ + i, /*write=*/0, /*locality=*/2);
+    }
     return IsCanonicalHint<P>(hint());
   }
 

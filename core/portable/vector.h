@@ -16,6 +16,10 @@ using SoloWord = uint64_t;
 inline constexpr int kTransformRegisters = 8;
 // Whether any shuffle of bytes within 128-bit blocks is one instruction.
 inline constexpr bool kHasByteShuffle = false;
+// Whether a product of 32-bit lanes, modulo 2^32, is one instruction.
+inline constexpr bool kHasLowProduct = false;
+// Whether a rotation of 64-bit lanes is one instruction.
+inline constexpr bool kHasRotate = false;
 
 // The full products of the even lanes.
 PQSIGN_INLINE I64 MulEven(I32 a, I32 b) {
@@ -33,6 +37,11 @@ PQSIGN_INLINE I32 HighHalves(I64 even, I64 odd) {
 PQSIGN_INLINE LaneMask LessThan(I32 a, I32 b) {
   const I32 bits = (a < b) & I32{1, 2, 4, 8};
   return static_cast<LaneMask>(bits[0] | bits[1] | bits[2] | bits[3]);
+}
+
+// The lanes in which a comparison of 64-bit words is true.
+PQSIGN_INLINE LaneMask ToMask(I64 truth) {
+  return static_cast<LaneMask>((truth[0] & 1) | (truth[1] & 2));
 }
 
 // Stores the chosen lanes side by side, and may overwrite up to a whole
