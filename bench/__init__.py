@@ -1,0 +1,1 @@
+"""Benchmarks. Each folder with a main.py is one that `./run bench` can run."""

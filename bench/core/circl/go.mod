@@ -1,0 +1,7 @@
+module worker
+
+go 1.26
+
+require github.com/cloudflare/circl v1.6.5
+
+require golang.org/x/sys v0.47.0 // indirect
