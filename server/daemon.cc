@@ -25,6 +25,7 @@
 #include "server/queue/admission.h"
 #include "server/queue/caller.h"
 #include "server/rpc/server.h"
+#include "server/rpc/tls.h"
 #include "server/signing/engine.h"
 #include "server/system/process.h"
 
@@ -66,15 +67,19 @@ absl::Status RunDaemon(const Config& config) {
   RaiseFileLimit();
   PQSIGN_ASSIGN_OR_RETURN(const Backend backend, Backend::Find(config.backend));
   PQSIGN_RETURN_IF_ERROR(KnownAnswerTest(backend));
+  std::shared_ptr<grpc::ServerCredentials> tls;
+  if (config.listen) {
+    PQSIGN_ASSIGN_OR_RETURN(tls, LoadTlsCredentials(config.tls));
+  }
 
-  PQSIGN_ASSIGN_OR_RETURN(
-      const std::unique_ptr<LockedMemory> memory,
-      LockedMemory::Create(MemoryPlan::Fit(LockedMemoryLimit(), UsableCpus(),
-                                           config.workers,
-                                           config.key_cache_size)));
+  PQSIGN_ASSIGN_OR_RETURN(const std::unique_ptr<LockedMemory> memory,
+                          LockedMemory::Create(MemoryPlan::Fit(
+                              LockedMemoryLimit(), UsableCpus(), config.workers,
+                              config.key_cache_size)));
   PQSIGN_ASSIGN_OR_RETURN(DataFolder folder, RunLocked(*memory, [&] {
-    return DataFolder::Open(config.data_dir, config.seal_key_file, *memory);
-  }));
+                            return DataFolder::Open(
+                                config.data_dir, config.seal_key_file, *memory);
+                          }));
   Keyring keyring(std::move(folder), *memory, backend);
 
   // The parts stop in the reverse of this order, so calls drain first.
@@ -92,7 +97,7 @@ absl::Status RunDaemon(const Config& config) {
     PQSIGN_ASSIGN_OR_RETURN(metrics,
                             ServeMetrics(*config.metrics_address, registry));
   }
-  PQSIGN_RETURN_IF_ERROR(server.Start());
+  PQSIGN_RETURN_IF_ERROR(server.Start(std::move(tls)));
 
   LOG(INFO) << "pqsignd " << kVersion << " is ready";
   WaitForStopSignal();

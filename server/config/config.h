@@ -13,7 +13,7 @@
 
 namespace pqsign {
 
-struct TlsFiles {
+struct TlsPaths {
   std::filesystem::path ca = DefaultTlsDir() / kTlsCaFile;
   std::filesystem::path cert = DefaultTlsDir() / kTlsServerCertFile;
   std::filesystem::path key = DefaultTlsDir() / kTlsServerKeyFile;
@@ -25,7 +25,7 @@ struct Config {
   std::filesystem::path seal_key_file = DefaultSealKeyFile();
   std::filesystem::path socket = DefaultSocketPath();
   std::optional<HostPort> listen;
-  TlsFiles tls;
+  TlsPaths tls;
   std::optional<HostPort> metrics_address = HostPort{"127.0.0.1", 9704};
   std::string backend = "auto";
   bool allow_experimental = false;

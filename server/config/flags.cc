@@ -29,7 +29,8 @@ CLI::Option* AddPath(CLI::App& app, const std::string& flag, fs::path& path,
   const auto set = [flag, &path](const std::string& text) {
     // No shell has expanded a ~ that comes from the file or after an = sign.
     if (text.empty() || text.starts_with('~')) {
-      throw CLI::ValidationError(flag, "a path cannot be empty or start with ~");
+      throw CLI::ValidationError(flag,
+                                 "a path cannot be empty or start with ~");
     }
     path = fs::absolute(text);
   };
@@ -82,8 +83,9 @@ void AddSettings(CLI::App& app, Config& config) {
                "Allow experimental algorithms; this version has none");
   AddNumber(app, "--workers", config.workers, 1, 1024,
             "Signing threads; by default one a CPU, if locked memory allows");
-  AddNumber(app, "--key-cache-size", config.key_cache_size, 1, 1'000'000,
-            "Keys kept ready to sign; by default 1024, if locked memory allows");
+  AddNumber(
+      app, "--key-cache-size", config.key_cache_size, 1, 1'000'000,
+      "Keys kept ready to sign; by default 1024, if locked memory allows");
   AddNumber(app, "--public-key-cache-size", config.public_key_cache_size, 1,
             1'000'000, "Callers' public keys kept ready to verify");
   AddNumber(app, "--max-pending-mib", config.max_pending_mib, 32, 65536,

@@ -20,9 +20,9 @@ absl::Status KeyInfo::CheckVersion(uint32_t wanted) const {
 absl::Status CheckKeyName(std::string_view name) {
   if (name.empty()) return absl::InvalidArgumentError("the key name is empty");
   if (name.size() > kMaxKeyNameSize) {
-    return absl::InvalidArgumentError(absl::StrCat(
-        "the key name has ", name.size(), " bytes; the limit is ",
-        kMaxKeyNameSize));
+    return absl::InvalidArgumentError(
+        absl::StrCat("the key name has ", name.size(), " bytes; the limit is ",
+                     kMaxKeyNameSize));
   }
   const auto allowed = [](char c) {
     return absl::ascii_isalnum(c) || c == '.' || c == '_' || c == '-' ||

@@ -25,7 +25,8 @@ constexpr size_t kMostKeysPerSync = 64;
 
 }  // namespace
 
-KeyManager::KeyManager(Keyring& keyring, LockedMemory& memory, Registry& registry)
+KeyManager::KeyManager(Keyring& keyring, LockedMemory& memory,
+                       Registry& registry)
     : keyring_(keyring),
       writes_(kMostKeysPerSync),
       reads_(1),

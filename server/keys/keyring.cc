@@ -64,13 +64,13 @@ absl::StatusOr<KeyInfo> ToInfo(const KeyRecord& record) {
                      "\" has an algorithm, state or flag that needs a newer "
                      "pqsignd"));
   }
-  return KeyInfo{
-      .name = record.name,
-      .version = static_cast<uint32_t>(record.version),
-      .algorithm = *algorithm,
-      .public_key = record.public_key,
-      .allow_deterministic = (record.flags & KeyRecord::kAllowDeterministic) != 0,
-      .imported = (record.flags & KeyRecord::kImported) != 0};
+  return KeyInfo{.name = record.name,
+                 .version = static_cast<uint32_t>(record.version),
+                 .algorithm = *algorithm,
+                 .public_key = record.public_key,
+                 .allow_deterministic =
+                     (record.flags & KeyRecord::kAllowDeterministic) != 0,
+                 .imported = (record.flags & KeyRecord::kImported) != 0};
 }
 
 }  // namespace
@@ -94,7 +94,7 @@ std::vector<absl::StatusOr<KeyInfo>> Keyring::Add(
 
   const absl::StatusOr<std::vector<bool>> inserted =
       folder_.store().Insert(records);
-  for (size_t next = 0; absl::StatusOr<KeyInfo> & result : results) {
+  for (size_t next = 0; absl::StatusOr<KeyInfo>& result : results) {
     if (!result.ok()) continue;
     if (!inserted.ok()) {
       result = StoreFailed(inserted.status());
@@ -159,7 +159,8 @@ absl::StatusOr<KeyRecord> Keyring::MakeRecord(const KeySpec& spec) {
     secret = spec.private_key;
     record.flags |= KeyRecord::kImported | KeyRecord::kLongForm;
   } else {
-    const MutableByteView seed = buffer.bytes().first(spec.algorithm->seed_size);
+    const MutableByteView seed =
+        buffer.bytes().first(spec.algorithm->seed_size);
     FillRandom(seed);
     secret = seed;
   }
@@ -196,7 +197,8 @@ absl::StatusOr<ByteView> Keyring::Open(const KeyRecord& record,
   const std::optional<ByteView> secret = Unseal(
       folder_.root_key(), record.AssociatedData(), record.sealed_secret, out);
   if (secret) return *secret;
-  return Damaged(record, "fails authentication: it was damaged or tampered with");
+  return Damaged(record,
+                 "fails authentication: it was damaged or tampered with");
 }
 
 absl::StatusOr<KeyInfo> Keyring::Authenticate(const KeyRecord& record) {

@@ -33,7 +33,8 @@ constexpr size_t kMaxFileSize = 4096;
 ByteView Digits(MutableByteView file) {
   size_t count = 0;
   bool in_comment = false;
-  for (const uint8_t c : AsBytes(absl::StripPrefix(AsText(file), "\xEF\xBB\xBF"))) {
+  for (const uint8_t c :
+       AsBytes(absl::StripPrefix(AsText(file), "\xEF\xBB\xBF"))) {
     in_comment = c == '#' || (in_comment && c != '\n' && c != '\r');
     if (!in_comment && c > ' ') file[count++] = c;
   }

@@ -65,10 +65,9 @@ fs::path LogOf(const fs::path& path) { return path.string() + "-wal"; }
 absl::StatusOr<std::string> Inspect(Sqlite& database) {
   // The format comes first: a newer one may have changed all the rest.
   std::vector<int64_t> formats;
-  PQSIGN_RETURN_IF_ERROR(
-      database.Run("SELECT format FROM store", {}, [&](Sqlite::Row row) {
-        formats.push_back(row.Integer(0));
-      }));
+  PQSIGN_RETURN_IF_ERROR(database.Run(
+      "SELECT format FROM store", {},
+      [&](Sqlite::Row row) { formats.push_back(row.Integer(0)); }));
   if (formats.size() != 1 || formats[0] < 1) {
     return absl::DataLossError("it has no single format number");
   }
@@ -118,8 +117,9 @@ absl::Status Store::Create(const fs::path& path,
   for (const char* statement : kSchema) {
     PQSIGN_RETURN_IF_ERROR(database.Run(statement));
   }
-  PQSIGN_RETURN_IF_ERROR(database.Run("INSERT INTO store VALUES (?, ?)",
-                                      {kStoreFormat, AsBytes(sealed_root_key)}));
+  PQSIGN_RETURN_IF_ERROR(
+      database.Run("INSERT INTO store VALUES (?, ?)",
+                   {kStoreFormat, AsBytes(sealed_root_key)}));
   PQSIGN_ASSIGN_OR_RETURN(const std::string image, database.Serialize());
   return CreateFile(path, AsBytes(image));
 }
@@ -161,13 +161,13 @@ absl::StatusOr<std::vector<bool>> Store::Insert(
   std::vector<bool> inserted;
   for (const KeyRecord& record : records) {
     inserted.push_back(false);
-    PQSIGN_RETURN_IF_ERROR(writer_.Run(
-        "INSERT INTO keys VALUES (?, ?, ?, ?, ?, ?, ?) "
-        "ON CONFLICT DO NOTHING RETURNING version",
-        {record.name, record.version, record.algorithm, record.state,
-         record.flags, AsBytes(record.public_key),
-         AsBytes(record.sealed_secret)},
-        [&](Sqlite::Row) { inserted.back() = true; }));
+    PQSIGN_RETURN_IF_ERROR(
+        writer_.Run("INSERT INTO keys VALUES (?, ?, ?, ?, ?, ?, ?) "
+                    "ON CONFLICT DO NOTHING RETURNING version",
+                    {record.name, record.version, record.algorithm,
+                     record.state, record.flags, AsBytes(record.public_key),
+                     AsBytes(record.sealed_secret)},
+                    [&](Sqlite::Row) { inserted.back() = true; }));
   }
   PQSIGN_RETURN_IF_ERROR(writer_.Run("COMMIT"));
   std::move(roll_back).Cancel();
@@ -188,12 +188,12 @@ absl::StatusOr<std::vector<KeyRecord>> Store::ListNewest(std::string_view after,
                                                          size_t limit) {
   const std::scoped_lock lock(reader_mutex_);
   std::vector<KeyRecord> records;
-  PQSIGN_RETURN_IF_ERROR(reader_.Run(
-      "SELECT * FROM keys AS this WHERE name > ? AND version = "
-      "(SELECT max(version) FROM keys WHERE name = this.name) "
-      "ORDER BY name LIMIT ?",
-      {after, static_cast<int64_t>(limit)},
-      [&](Sqlite::Row row) { records.push_back(ToRecord(row)); }));
+  PQSIGN_RETURN_IF_ERROR(
+      reader_.Run("SELECT * FROM keys AS this WHERE name > ? AND version = "
+                  "(SELECT max(version) FROM keys WHERE name = this.name) "
+                  "ORDER BY name LIMIT ?",
+                  {after, static_cast<int64_t>(limit)},
+                  [&](Sqlite::Row row) { records.push_back(ToRecord(row)); }));
   return records;
 }
 

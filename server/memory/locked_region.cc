@@ -17,7 +17,8 @@
 namespace pqsign {
 namespace {
 
-// The same on every architecture, and newer than the kernel headers we build on.
+// The same on every architecture, and newer than the kernel headers we build
+// on.
 constexpr int kMemfdSecretSyscall = 447;
 
 size_t PageSize() { return static_cast<size_t>(getpagesize()); }
@@ -72,7 +73,8 @@ absl::StatusOr<LockedRegion> LockedRegion::Secret(size_t size) {
   PQSIGN_ASSIGN_OR_RETURN(LockedRegion region, Map(size, file.get()));
 
   // A page is charged to the user's limit when first touched, and past the
-  // limit that is a SIGBUS. If the kernel does the touching, it is a short read.
+  // limit that is a SIGBUS. If the kernel does the touching, it is a short
+  // read.
   PQSIGN_ASSIGN_OR_RETURN(const Descriptor zeros,
                           Descriptor::Open("/dev/zero", O_RDONLY));
   if (read(zeros.get(), region.bytes_.data(), size) !=

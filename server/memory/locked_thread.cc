@@ -24,8 +24,9 @@ LockedThread::LockedThread(LockedMemory& memory, const char* name,
   pthread_attr_t attributes;
   CHECK_EQ(pthread_attr_init(&attributes), 0);
   CHECK_EQ(pthread_attr_setstack(&attributes, stack.data(), stack.size()), 0);
-  QCHECK_OK(absl::ErrnoToStatus(
-      pthread_create(&thread_, &attributes, Run, this), "cannot start a thread"));
+  QCHECK_OK(
+      absl::ErrnoToStatus(pthread_create(&thread_, &attributes, Run, this),
+                          "cannot start a thread"));
   pthread_attr_destroy(&attributes);
 }
 

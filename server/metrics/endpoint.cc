@@ -20,10 +20,10 @@ absl::StatusOr<std::unique_ptr<prometheus::Exposer>> ServeMetrics(
   std::unique_ptr<prometheus::Exposer> exposer;
   try {
     // CivetWeb's options. A silent client holds a thread until the timeout.
-    exposer = std::make_unique<prometheus::Exposer>(std::vector<std::string>{
-        "listening_ports", address.ToString(),  //
-        "num_threads", "4",                     //
-        "request_timeout_ms", "5000"});
+    exposer = std::make_unique<prometheus::Exposer>(
+        std::vector<std::string>{"listening_ports", address.ToString(),  //
+                                 "num_threads", "4",                     //
+                                 "request_timeout_ms", "5000"});
   } catch (const std::exception&) {  // Its text does not give the cause.
     return absl::UnavailableError(absl::StrCat(
         "cannot serve metrics on ", address.ToString(),

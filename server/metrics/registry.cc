@@ -21,10 +21,8 @@ auto& Add(auto builder, prometheus::Registry& registry, MetricName name,
           Registry::Labels labels, auto... arguments) {
   prometheus::Labels owned;
   for (const auto& [label, value] : labels) owned.emplace(label, value);
-  return builder.Name(name.name)
-      .Help(name.help)
-      .Register(registry)
-      .Add(owned, std::move(arguments)...);
+  return builder.Name(name.name).Help(name.help).Register(registry).Add(
+      owned, std::move(arguments)...);
 }
 
 }  // namespace

@@ -16,8 +16,8 @@
 namespace pqsign {
 
 // A call is admitted if its flow would then hold no more than is free now. So
-// one flooding connection settles at half of its lane, n of them at n / (n + 1),
-// and a modest caller still finds room. Thread-safe.
+// one flooding connection settles at half of its lane, n of them at n / (n +
+// 1), and a modest caller still finds room. Thread-safe.
 class Admission {
  public:
   // Holds its bytes until it is destroyed.

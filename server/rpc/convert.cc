@@ -93,8 +93,7 @@ absl::StatusOr<KeySpec> DecodeNewKey(const auto& request) {
                   .algorithm = &DefaultAlgorithm(),
                   .allow_deterministic = request.allow_deterministic()};
   if (!request.algorithm().empty()) {
-    PQSIGN_ASSIGN_OR_RETURN(spec.algorithm,
-                            FindAlgorithm(request.algorithm()));
+    PQSIGN_ASSIGN_OR_RETURN(spec.algorithm, FindAlgorithm(request.algorithm()));
   }
   return spec;
 }
@@ -103,9 +102,10 @@ absl::StatusOr<KeySpec> DecodeNewKey(const auto& request) {
 
 absl::Status CheckMessageSize(std::string_view what, size_t size) {
   if (size <= kMaxMessageSize) return absl::OkStatus();
-  return absl::InvalidArgumentError(absl::StrCat(
-      "the ", what, " has ", size, " bytes, over the limit of ",
-      kMaxMessageSize >> 20, " MiB. Send its mu, or upload it in smaller chunks"));
+  return absl::InvalidArgumentError(
+      absl::StrCat("the ", what, " has ", size, " bytes, over the limit of ",
+                   kMaxMessageSize >> 20,
+                   " MiB. Send its mu, or upload it in smaller chunks"));
 }
 
 absl::Status Decode(const v1::SignRequest& request, v1::SignResponse& response,
@@ -167,7 +167,8 @@ absl::StatusOr<PageSpec> Decode(const v1::ListKeysRequest& request) {
   if (request.page_token().empty()) return page;
 
   std::string token;
-  const bool decoded = absl::WebSafeBase64Unescape(request.page_token(), &token);
+  const bool decoded =
+      absl::WebSafeBase64Unescape(request.page_token(), &token);
   std::string_view after = token;
   if (!decoded || !absl::ConsumePrefix(&after, kPageTokenPrefix) ||
       !CheckKeyName(after).ok()) {

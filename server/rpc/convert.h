@@ -17,8 +17,9 @@
 
 namespace pqsign {
 
-// These fill in a fresh `operation`, which borrows from the request. To sign, it
-// also borrows the response, and the signature is written straight into that.
+// These fill in a fresh `operation`, which borrows from the request. To sign,
+// it also borrows the response, and the signature is written straight into
+// that.
 absl::Status Decode(const v1::SignRequest& request, v1::SignResponse& response,
                     Operation& operation);
 absl::Status Decode(const v1::VerifyRequest& request,

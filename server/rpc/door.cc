@@ -25,9 +25,9 @@ CodeCounter::CodeCounter(Registry& registry, MetricName name,
   constexpr int kLast = static_cast<int>(absl::StatusCode::kUnauthenticated);
   for (int code = 0; code <= kLast; ++code) {
     by_code_.push_back(&registry.Counter(
-        name,
-        {{"method", method},
-         {"code", absl::StatusCodeToString(static_cast<absl::StatusCode>(code))}}));
+        name, {{"method", method},
+               {"code", absl::StatusCodeToString(
+                            static_cast<absl::StatusCode>(code))}}));
   }
 }
 
@@ -36,9 +36,8 @@ Door::Door(std::string_view method, Lane lane, Admission& admission,
     : lane(lane),
       admission(admission),
       requests(registry, kRequests, method),
-      duration(
-          registry.Histogram(kDuration, SecondsBuckets(), {{"method", method}})) {
-}
+      duration(registry.Histogram(kDuration, SecondsBuckets(),
+                                  {{"method", method}})) {}
 
 BatchDoor::BatchDoor(std::string_view method, Admission& admission,
                      Registry& registry)

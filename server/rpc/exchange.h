@@ -13,6 +13,7 @@
 #include "absl/container/inlined_vector.h"
 #include "absl/status/status.h"
 #include "google/protobuf/message_lite.h"
+#include "grpcpp/generic/callback_generic_service.h"
 #include "grpcpp/server_context.h"
 #include "grpcpp/support/byte_buffer.h"
 #include "grpcpp/support/status.h"
@@ -32,8 +33,17 @@ class Exchange final : public grpc::CallbackServerContext, public Caller {
     grpc::CallbackServerContext* NewCallbackServerContext() override {
       return new Exchange;
     }
-    using grpc::ContextAllocator::Release;
     void Release(grpc::CallbackServerContext* context) override {
+      delete context;
+    }
+
+    // For unknown methods. Without these, gRPC would pass Release a context
+    // that did not come from new.
+    grpc::GenericCallbackServerContext* NewGenericCallbackServerContext()
+        override {
+      return new grpc::GenericCallbackServerContext;
+    }
+    void Release(grpc::GenericCallbackServerContext* context) override {
       delete context;
     }
   };

@@ -23,7 +23,6 @@
 #include "server/rpc/exchange.h"
 #include "server/rpc/services.h"
 #include "server/rpc/socket.h"
-#include "server/rpc/tls.h"
 
 namespace pqsign {
 namespace {
@@ -73,7 +72,7 @@ RpcServer::~RpcServer() {
                     std::chrono::seconds(config_.drain_seconds));
 }
 
-absl::Status RpcServer::Start() {
+absl::Status RpcServer::Start(std::shared_ptr<grpc::ServerCredentials> tls) {
   grpc::EnableDefaultHealthCheckService(true);
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   grpc::ServerBuilder builder;
@@ -84,9 +83,7 @@ absl::Status RpcServer::Start() {
 
   int port = 0;
   if (config_.listen) {
-    PQSIGN_ASSIGN_OR_RETURN(auto credentials, LoadTlsCredentials(config_.tls));
-    builder.AddListeningPort(config_.listen->ToString(), std::move(credentials),
-                             &port);
+    builder.AddListeningPort(config_.listen->ToString(), std::move(tls), &port);
   }
   // The socket's mode is its access control. gRPC decodes a % in an address.
   const std::string socket = "unix:" + config_.socket.string();

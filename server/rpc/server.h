@@ -14,6 +14,7 @@
 
 namespace grpc {
 class Server;
+class ServerCredentials;
 class Service;
 }  // namespace grpc
 
@@ -29,7 +30,8 @@ class RpcServer {
   // finish before it cancels them.
   ~RpcServer();
 
-  absl::Status Start();
+  // `tls` is for the TCP listener, if the configuration has one.
+  absl::Status Start(std::shared_ptr<grpc::ServerCredentials> tls);
 
  private:
   const Config& config_;

@@ -47,7 +47,8 @@ class SingleCall final : public UnaryCall<Request, Response>, private Task {
 };
 
 // Counts without parsing, since 16 MiB on the wire can hold millions of empty
-// items, and each would grow fortyfold. A malformed batch is left to the parser.
+// items, and each would grow fortyfold. A malformed batch is left to the
+// parser.
 absl::StatusOr<size_t> CountBatchItems(Wire& wire) {
   using google::protobuf::internal::WireFormatLite;
   if (!wire.Valid()) return 0;
@@ -123,9 +124,9 @@ class BatchCall final : public UnaryCall<Request, Response>, private Task {
 };
 
 using Api = v1::SigningService;
-using RawService =
-    Api::WithRawCallbackMethod_Sign<Api::WithRawCallbackMethod_Verify<
-        Api::WithRawCallbackMethod_BatchSign<Api::WithRawCallbackMethod_BatchVerify<
+using RawService = Api::WithRawCallbackMethod_Sign<
+    Api::WithRawCallbackMethod_Verify<Api::WithRawCallbackMethod_BatchSign<
+        Api::WithRawCallbackMethod_BatchVerify<
             Api::WithRawCallbackMethod_SignChunked<Api::Service>>>>>;
 
 class SigningService final : public RawService {

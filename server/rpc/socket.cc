@@ -17,9 +17,9 @@ namespace pqsign {
 
 absl::Status PrepareSocket(const std::filesystem::path& path) {
   const auto refuse = [&](std::string_view cause) {
-    return absl::FailedPreconditionError(absl::StrCat(
-        "cannot listen on ", path.string(), ": ", cause,
-        ". Choose another --socket"));
+    return absl::FailedPreconditionError(
+        absl::StrCat("cannot listen on ", path.string(), ": ", cause,
+                     ". Choose another --socket"));
   };
   sockaddr_un address = {.sun_family = AF_UNIX, .sun_path = {}};
   if (path.native().size() >= sizeof(address.sun_path)) {

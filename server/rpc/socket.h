@@ -8,7 +8,8 @@
 namespace pqsign {
 
 // Makes the folder of the Unix socket at `path`. gRPC replaces any socket that
-// is there, so this fails unless the name is free or was left by a dead process.
+// is there, so this fails unless the name is free or was left by a dead
+// process.
 absl::Status PrepareSocket(const std::filesystem::path& path);
 
 }  // namespace pqsign

@@ -17,7 +17,7 @@ namespace pqsign {
 // Reads the files once, as PEM or DER. Fails, naming the file, if one is
 // missing or malformed, or if the key is not the certificate's.
 absl::StatusOr<std::shared_ptr<grpc::ServerCredentials>> LoadTlsCredentials(
-    const TlsFiles& files);
+    const TlsPaths& files);
 
 }  // namespace pqsign
 

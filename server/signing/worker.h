@@ -48,7 +48,8 @@ class Worker {
  private:
   void Serve(std::span<Operation* const> turn);
 
-  // Sorts `operation` into the jobs or `cold_`. A hash step is done on the spot.
+  // Sorts `operation` into the jobs or `cold_`. A hash step is done on the
+  // spot.
   absl::Status Prepare(Operation& operation);
   absl::Status PrepareWithKey(Operation& operation, const ResidentKey& key);
   void AddVerifyJob(Operation& operation, const VerifyingKey& key);

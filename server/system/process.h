@@ -9,9 +9,9 @@
 
 namespace pqsign {
 
-// Forbids core dumps, and tracing by the process's own user. Makes new files and
-// sockets private, and holds SIGTERM and SIGINT for WaitForStopSignal. Call it
-// before any thread starts.
+// Forbids core dumps, and tracing by the process's own user. Makes new files
+// and sockets private, and holds SIGTERM and SIGINT for WaitForStopSignal. Call
+// it before any thread starts.
 absl::Status HardenProcess();
 
 void WaitForStopSignal();

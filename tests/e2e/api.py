@@ -13,7 +13,7 @@ TIMEOUT_SECONDS = 60
 
 
 def _compile_protos() -> Any:
-    sources = sorted(PROTO_ROOT.rglob("*.proto"))
+    sources = sorted(PROTO_ROOT.glob("pqsign/v1/*.proto"))
     command = ["protoc", f"-I{PROTO_ROOT}", "--descriptor_set_out=/dev/stdout", *map(str, sources)]
     pool = descriptor_pool.DescriptorPool()
     for file in descriptor_pb2.FileDescriptorSet.FromString(subprocess.check_output(command)).file:
@@ -34,12 +34,17 @@ def request(method: str, **fields: Any) -> Any:
     return message_factory.GetMessageClass(METHODS[method].input_type)(**fields)
 
 
+def path(method: str) -> str:
+    return f"/{METHODS[method].containing_service.full_name}/{method}"
+
+
 class Api:
     """Each unary RPC is a method that takes its request's fields: `api.KeyGen(name="a")`."""
 
-    def __init__(self, target: str, credentials: Any = None) -> None:
+    def __init__(self, target: str, credentials: Any = None, **settings: int) -> None:
         # Without a pool of its own, a channel would share another's connection.
         options = [("grpc.use_local_subchannel_pool", 1), ("grpc.enable_http_proxy", 0)]
+        options += settings.items()
         if credentials is None:
             self.channel = grpc.insecure_channel(target, options)
         else:
@@ -50,10 +55,14 @@ class Api:
         method = METHODS[name]
         kind = self.channel.stream_unary if method.client_streaming else self.channel.unary_unary
         return kind(
-            f"/{method.containing_service.full_name}/{name}",
+            path(name),
             request_serializer=lambda message: message.SerializeToString(),
             response_deserializer=message_factory.GetMessageClass(method.output_type).FromString,
         )
+
+    def begin(self, method: str, **fields: Any) -> Any:
+        """Starts a unary call, and returns its future."""
+        return self.stub(method).future(request(method, **fields), timeout=TIMEOUT_SECONDS)
 
     def upload(self, parts: Iterable[dict[str, Any]]) -> Any:
         """Streams `parts` to SignChunked, and returns its SignResponse."""

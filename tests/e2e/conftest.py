@@ -1,18 +1,18 @@
 """Fixtures for the end-to-end tests. Run them with `./run exec pytest tests/e2e`."""
 
 import contextlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import pytest
 
 pytest.register_assert_rewrite("harness")
 
-from harness import Daemon  # noqa: E402
+from harness import Daemon, NewDaemon  # noqa: E402
 
 
 @pytest.fixture
-def new_daemon() -> Iterator[Callable[..., Daemon]]:
+def new_daemon() -> Iterator[NewDaemon]:
     """Makes installations that are not yet started. It takes Daemon's arguments."""
     with contextlib.ExitStack() as stack:
 
@@ -23,6 +23,6 @@ def new_daemon() -> Iterator[Callable[..., Daemon]]:
 
 
 @pytest.fixture
-def daemon(new_daemon: Callable[..., Daemon]) -> Daemon:
+def daemon(new_daemon: NewDaemon) -> Daemon:
     """A running daemon with default settings and no keys."""
     return new_daemon().start()

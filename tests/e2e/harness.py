@@ -11,7 +11,7 @@ import time
 import urllib.request
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import grpc
 import pytest
@@ -39,6 +39,15 @@ def fails(code: str, cause: str = "") -> Iterator[None]:
         yield
     assert caught.value.code().name == code, caught.value.details()
     assert re.search(cause, caught.value.details()), caught.value.details()
+
+
+def all_keys(api: Api) -> Iterator[Any]:
+    token = ""
+    while True:
+        page = api.ListKeys(page_size=500, page_token=token)
+        yield from page.keys
+        if not (token := page.next_page_token):
+            return
 
 
 class Daemon:
@@ -145,15 +154,19 @@ class Daemon:
             check=False,
         )
 
-    def connect(self, target: str | None = None, credentials: object = None) -> Api:
-        """A client with a connection of its own."""
-        self._clients.append(Api(target or self.address, credentials))
+    def connect(
+        self, target: str | None = None, credentials: object = None, **settings: int
+    ) -> Api:
+        """A client with a connection of its own. `settings` are gRPC channel arguments."""
+        self._clients.append(Api(target or self.address, credentials, **settings))
         return self._clients[-1]
 
-    def connect_with_tls(self) -> Api:
+    def connect_with_tls(self, **settings: int) -> Api:
         files = ("ca.pem", "client-key.pem", "client.pem")
-        credentials = grpc.ssl_channel_credentials(*((self.tls_dir / f).read_bytes() for f in files))
-        return self.connect(self.tls_address, credentials)
+        credentials = grpc.ssl_channel_credentials(
+            *((self.tls_dir / f).read_bytes() for f in files)
+        )
+        return self.connect(self.tls_address, credentials, **settings)
 
     def scrape(self) -> str:
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
@@ -164,7 +177,9 @@ class Daemon:
         """The sum of the series of `name` that have `labels`. There must be one at least."""
         values = [
             float(value)
-            for found, value in re.findall(rf"^{name}(\{{.*\}})? (\S+)$", self.scrape(), re.MULTILINE)
+            for found, value in re.findall(
+                rf"^{name}(\{{.*\}})? (\S+)$", self.scrape(), re.MULTILINE
+            )
             if all(re.search(rf'\b{k}="{re.escape(v)}"', found) for k, v in labels.items())
         ]
         assert values, f"no series {name} {labels}"
@@ -187,6 +202,11 @@ class Daemon:
     def metrics_address(self) -> str:
         return self._logged(r"Metrics are at http://(\S+)/metrics")
 
+    def memory_use(self, field: str) -> int:
+        """Such as VmRSS or VmHWM of the running daemon, in bytes."""
+        status = Path(f"/proc/{self.pid}/status").read_text()
+        return int(re.findall(rf"{field}:\s+(\d+) kB", status)[0]) * 1024
+
     def _logged(self, pattern: str) -> str:
         match = re.search(pattern, self.log)
         assert match, self.log
@@ -197,3 +217,6 @@ class Daemon:
         chooses_port = "--metrics-address" in flags or "--config" in flags
         any_port = [] if chooses_port else ["--metrics-address", "127.0.0.1:0"]
         return [*limit, *self.as_user, "pqsignd", *any_port, *flags]
+
+
+NewDaemon = Callable[..., Daemon]

@@ -1,0 +1,50 @@
+"""Reads a stopped daemon's store by docs/security.md alone, with none of the daemon's code."""
+
+import base64
+import contextlib
+import sqlite3
+from pathlib import Path
+from typing import Any
+
+from cryptography.hazmat.primitives.ciphers.aead import AESGCMSIV
+
+from harness import Daemon
+
+
+def sql(daemon: Daemon, statement: str, *arguments: object) -> list[Any]:
+    with contextlib.closing(sqlite3.connect(daemon.data_dir / "keys.db")) as database, database:
+        return database.execute(statement, arguments).fetchall()
+
+
+def associated_data(*fields: int | str | bytes) -> bytes:
+    def encode(field: int | str | bytes) -> bytes:
+        if isinstance(field, int):
+            return field.to_bytes(8)
+        data = field.encode() if isinstance(field, str) else field
+        return encode(len(data)) + data
+
+    return b"".join(map(encode, fields))
+
+
+def _unseal(key: bytes, sealed: bytes, *fields: int | str | bytes) -> bytes:
+    return bytes(AESGCMSIV(key).decrypt(sealed[:12], sealed[12:], associated_data(*fields)))
+
+
+def seal_key(daemon: Daemon) -> bytes:
+    return base64.b64decode(daemon.seal_key_file.read_bytes())
+
+
+def root_key(daemon: Daemon) -> bytes:
+    [(store_format, sealed)] = sql(daemon, "SELECT format, sealed_root_key FROM store")
+    return _unseal(seal_key(daemon), sealed, "pqsign root key", store_format)
+
+
+def secret(daemon: Daemon, name: str) -> bytes:
+    [(*fields, sealed)] = sql(daemon, "SELECT * FROM keys WHERE name = ?", name)
+    return _unseal(root_key(daemon), sealed, "pqsign key", *fields)
+
+
+def snapshot(daemon: Daemon) -> dict[Path, bytes]:
+    """Every byte of the data and configuration folders."""
+    folders = (daemon.data_dir, daemon.seal_key_file.parent)
+    return {p: p.read_bytes() for folder in folders for p in folder.rglob("*") if p.is_file()}

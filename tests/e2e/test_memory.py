@@ -1,0 +1,198 @@
+"""Where secrets are and are not, seen from outside the daemon."""
+
+import collections
+import hashlib
+import os
+import random
+import re
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pytest
+
+import oracle
+import stored_format
+from harness import MIB, Daemon, NewDaemon, all_keys, needs_root
+
+
+class Mapping(NamedTuple):
+    start: int
+    end: int
+    name: str
+    flags: set[str]
+
+
+def mappings(pid: int) -> list[Mapping]:
+    pattern = r"^(\w+)-(\w+) \S+ \S+ \S+ \S+ *([^\n]*)$.*?^VmFlags: ([^\n]*)$"
+    smaps = Path(f"/proc/{pid}/smaps").read_text()
+    return [
+        Mapping(int(start, 16), int(end, 16), name, set(flags.split()))
+        for start, end, name, flags in re.findall(pattern, smaps, re.MULTILINE | re.DOTALL)
+    ]
+
+
+def writable_memory(pid: int) -> tuple[bytes, bytes]:
+    """The ordinary and the locked. Not even root can read the pages of memfd_secret."""
+    parts: dict[bool, list[bytes]] = {False: [], True: []}
+    with Path(f"/proc/{pid}/mem").open("rb", buffering=0) as memory:
+        for start, end, name, flags in mappings(pid):
+            if "wr" in flags and "secretmem" not in name:
+                pages = os.pread(memory.fileno(), end - start, start)
+                assert len(pages) == end - start
+                parts["lo" in flags].append(pages.strip(b"\0"))
+    return b"".join(parts[False]), b"".join(parts[True])
+
+
+def holds(memory: bytes, secret: bytes) -> bool:
+    """Also finds half of it, as a vector register or the allocator might leave."""
+    return any(secret[i : i + 16] in memory for i in range(0, len(secret) - 15, 16))
+
+
+@needs_root
+def test_no_secret_is_on_disk_or_in_ordinary_memory(daemon: Daemon) -> None:
+    control = os.urandom(32)
+
+    def use_and_scan() -> tuple[bytes, bytes]:
+        signature = daemon.api.Sign(key="a", message=b"m").signature
+        assert daemon.api.Verify(key="a", message=b"m", signature=signature).valid
+        daemon.api.BatchSign(requests=[{"key": "a", "message": b"m"}] * 100)
+        daemon.api.upload([{"header": {"key": "a"}}, {"chunk": b"m"}])
+        daemon.api.ListKeys()
+        # The control stays in the cache of public keys, which is ordinary memory.
+        daemon.api.Verify(public_key=control.ljust(1952), algorithm="ML-DSA-65", message=b"")
+        return writable_memory(daemon.pid)
+
+    key = daemon.api.KeyGen(name="a").key
+    scans = [writable_memory(daemon.pid), use_and_scan()]
+    files = b"".join(path.read_bytes() for path in daemon.data_dir.iterdir())
+    daemon.stop()
+    files += (daemon.data_dir / "keys.db").read_bytes() + daemon.log.encode()
+    daemon.start()
+    scans += [writable_memory(daemon.pid), use_and_scan()]
+    daemon.stop()
+
+    seed = stored_format.secret(daemon, "a")
+    assert oracle.public_key_pem("ML-DSA-65", seed) == key.public_key_pem
+    expanded = hashlib.shake_256(seed + bytes([6, 5])).digest(128)
+    long_form = oracle.long_form("ML-DSA-65", seed)
+    short_lived = {
+        "seed": seed,
+        "rho'": expanded[32:96],
+        "seal key": stored_format.seal_key(daemon),
+        "seal key's text": daemon.seal_key_file.read_bytes(),
+    }
+    resident = {
+        "K": expanded[96:],
+        "s1": long_form[128:192],
+        "s2": long_form[768:832],
+        "root key": stored_format.root_key(daemon),
+    }
+    assert resident["K"] == long_form[32:64]
+
+    assert holds(files, key.public_key)
+    assert [holds(ordinary, control) for ordinary, _ in scans] == [False, True, False, True]
+    for name, secret in (short_lived | resident).items():
+        assert not holds(files, secret), name
+        for ordinary, locked in scans:
+            assert not holds(ordinary, secret), name
+            assert name in resident or not holds(locked, secret), name
+
+
+@needs_root
+def test_locked_memory_is_guarded_undumpable_and_not_inherited(daemon: Daemon) -> None:
+    found = mappings(daemon.pid)
+    locked = [
+        i for i, mapping in enumerate(found) if "lo" in mapping.flags or "secretmem" in mapping.name
+    ]
+    assert sum(found[i].end - found[i].start for i in locked) == daemon.metric(
+        "pqsign_locked_bytes"
+    )
+    for i in locked:
+        before, this, after = found[i - 1 : i + 2]
+        assert {"dd", "dc"} <= this.flags
+        assert (before.end, after.start) == (this.start, this.end)
+        assert not {"rd", "wr"} & (before.flags | after.flags)
+    assert re.search(r"Max core file size +0 +0", Path(f"/proc/{daemon.pid}/limits").read_text())
+
+
+# Yama may allow only a parent to trace, so the control is the tracer's own child.
+TRACER = """
+import ctypes, errno, os, subprocess, sys
+PTRACE_SEIZE = 0x4206
+libc = ctypes.CDLL(None, use_errno=True)
+child = subprocess.Popen(["cat"], stdin=subprocess.PIPE)
+for pid in (child.pid, int(sys.argv[1])):
+    failed = libc.ptrace(PTRACE_SEIZE, pid, None, None)
+    print(errno.errorcode[ctypes.get_errno()] if failed else "traced")
+    try:
+        os.close(os.open(f"/proc/{pid}/mem", os.O_RDONLY))
+        print("read")
+    except PermissionError:
+        print("unread")
+"""
+
+
+def test_its_own_user_cannot_trace_it(new_daemon: NewDaemon) -> None:
+    daemon = new_daemon(ordinary_user=True).start()
+    command = [*daemon.as_user, sys.executable, "-c", TRACER, str(daemon.pid)]
+    assert subprocess.check_output(command, text=True).split() == [
+        "traced",
+        "read",
+        "EPERM",
+        "unread",
+    ]
+    # The kernel gives an undumpable process's files to root, whatever Yama allows.
+    assert Path(f"/proc/{daemon.pid}/mem").stat().st_uid == 0
+
+
+@pytest.mark.parametrize("kib", [0, 64])
+def test_it_names_the_limit_that_it_needs(new_daemon: NewDaemon, kib: int) -> None:
+    daemon = new_daemon(ordinary_user=True, memlock=kib * 1024)
+    [needed] = re.findall(rf"RLIMIT_MEMLOCK is {kib} KiB.* need (\d+) KiB", daemon.refusal())
+    assert not list(daemon.home.iterdir())
+
+    daemon.memlock = int(needed) * 1024
+    daemon.start().api.KeyGen(name="a")
+    assert daemon.api.Sign(key="a", message=b"").signature
+
+
+def test_chosen_sizes_are_never_shrunk_in_silence(new_daemon: NewDaemon) -> None:
+    daemon = new_daemon(ordinary_user=True, memlock=8 * MIB)
+    assert "RLIMIT_MEMLOCK is 8192 KiB" in daemon.refusal("--workers", "64")
+    assert "RLIMIT_MEMLOCK is 8192 KiB" in daemon.refusal("--key-cache-size", "5000")
+
+
+def test_daemons_of_one_user_run_side_by_side(new_daemon: NewDaemon) -> None:
+    daemons = [new_daemon(ordinary_user=True, memlock=8 * MIB).start() for _ in range(6)]
+    for daemon in daemons:
+        daemon.api.KeyGen(name="a")
+    assert len({daemon.api.Sign(key="a", message=b"").signature for daemon in daemons}) == 6
+
+
+def test_an_ordinary_user_holds_100_000_keys(new_daemon: NewDaemon) -> None:
+    daemon = new_daemon(ordinary_user=True, memlock=8 * MIB).start()
+    names = [f"k{i:06}" for i in range(100_000)]
+    window: collections.deque[Any] = collections.deque()
+    for name in names:
+        window.append(daemon.api.begin("KeyGen", name=name, algorithm="ML-DSA-44"))
+        if len(window) > 200:
+            window.popleft().result()
+    for call in window:
+        call.result()
+
+    daemon.stop()
+    daemon.start()
+    assert daemon.memory_use("VmRSS") < 50 * MIB
+    assert [key.name for key in all_keys(daemon.api)] == names
+    rng = random.Random(5)
+    for _ in range(8):  # Four times what the cache holds.
+        items = [{"key": name, "message": b"m"} for name in rng.sample(names, 512)]
+        signed = daemon.api.BatchSign(requests=items).results
+        checks = [
+            i | {"signature": s.response.signature} for i, s in zip(items, signed, strict=True)
+        ]
+        assert all(r.response.valid for r in daemon.api.BatchVerify(requests=checks).results)
+    assert daemon.metric("pqsign_cache_entries", cache="stored_keys") == 1024
+    assert daemon.metric("pqsign_locked_bytes") <= 8 * MIB
