@@ -1,5 +1,5 @@
-// The instruction sets that the core is compiled for, and the choice among them.
-// Every back end gives the same bytes.
+// The instruction sets that the core is compiled for, and the choice among
+// them. Every back end gives the same bytes.
 
 #ifndef PQSIGN_CORE_BACKEND_H_
 #define PQSIGN_CORE_BACKEND_H_

@@ -72,15 +72,15 @@ class BatchRunner {
       size_t used = 0;
       std::ranges::transform(jobs, tasks.begin(), [&](SignJob* job) {
         const Randomness::Bytes* fixed = job->randomness.fixed();
-        return SignTask{
-            .key = &job->key->verifying_key().expanded(),
-            .secret = job->key->secret_.get(),
-            .message = &job->message.framed(),
-            .rnd = fixed != nullptr ? fixed->data() : &fresh[kSeedSize * used++],
-            .signature = job->signature.data(),
-            .mu = job->mu.data(),
-            .report = &job->report,
-            .succeeded = false};
+        return SignTask{.key = &job->key->verifying_key().expanded(),
+                        .secret = job->key->secret_.get(),
+                        .message = &job->message.framed(),
+                        .rnd = fixed != nullptr ? fixed->data()
+                                                : &fresh[kSeedSize * used++],
+                        .signature = job->signature.data(),
+                        .mu = job->mu.data(),
+                        .report = &job->report,
+                        .succeeded = false};
       });
       FillRandom(std::span(fresh).first(kSeedSize * used));
       kernels.sign(std::span(tasks).first(jobs.size()));
@@ -96,11 +96,11 @@ class BatchRunner {
   static bool Accept(SignJob* job) {
     const Algorithm& algorithm = job->key->algorithm();
     job->report = {};
-    job->status = job->signature.size() == algorithm.signature_size
-                      ? absl::OkStatus()
-                      : WrongSize(algorithm.name, "signature buffer",
-                                  algorithm.signature_size,
-                                  job->signature.size());
+    job->status =
+        job->signature.size() == algorithm.signature_size
+            ? absl::OkStatus()
+            : WrongSize(algorithm.name, "signature buffer",
+                        algorithm.signature_size, job->signature.size());
     return job->status.ok();
   }
 };

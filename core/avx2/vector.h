@@ -7,6 +7,7 @@
 #include <immintrin.h>
 
 #include <array>
+#include <bit>
 #include <cstdint>
 
 #include "core/kernels/vector_types.h"
@@ -57,9 +58,10 @@ inline constexpr auto kChosenLanes = [] {
   return table;
 }();
 
-PQSIGN_INLINE void Compress(I32 a, LaneMask keep, int32_t* to) {
+PQSIGN_INLINE int Compress(I32 a, LaneMask keep, int32_t* to) {
   const I32 lanes = Widen(kChosenLanes[keep].data());
   Store(_mm256_permutevar8x32_epi32(As<__m256i>(a), As<__m256i>(lanes)), to);
+  return std::popcount(keep);
 }
 
 PQSIGN_INLINE U8 Narrow(I32 a, I32 b, I32 c, I32 d) {

@@ -6,6 +6,7 @@
 
 #include <immintrin.h>
 
+#include <bit>
 #include <cstdint>
 
 #include "core/kernels/vector_types.h"
@@ -44,10 +45,11 @@ PQSIGN_INLINE LaneMask ToMask(I64 truth) {
 }
 
 // Compressing straight to memory is slow on several CPUs.
-PQSIGN_INLINE void Compress(I32 a, LaneMask keep, int32_t* to) {
+PQSIGN_INLINE int Compress(I32 a, LaneMask keep, int32_t* to) {
   Store(_mm512_mask_compress_epi32(As<__m512i>(a), static_cast<__mmask16>(keep),
                                    As<__m512i>(a)),
         to);
+  return std::popcount(keep);
 }
 
 PQSIGN_INLINE I32 Widen(const uint8_t* from) {

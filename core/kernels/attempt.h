@@ -106,7 +106,7 @@ class Attempt {
     Declassify(r0, sizeof(r0));
     Declassify(w1_, sizeof(w1_));
 
-    // Lines 25 and 28. c t0 is so far below q/4 that it comes out exact.
+    // Lines 25 and 28. c t0 is far below q/2, so it comes out exact.
     NttPoly c_hat;
     c_.Transform(1, c_hat);
     for (int row = 0; row < P::kK; ++row) {

@@ -43,25 +43,25 @@ PQSIGN_INLINE I32 Times(I32 x) {
 // A factor for each lane.
 struct Factors {
   I32 value;
-  I32 even_quotient;
-  I32 odd_quotient;  // In the even lanes.
+  I32 quotient;
+  I32 odd_quotient;  // OddLanes(quotient), which a broadcast gets for nothing.
 };
 
 PQSIGN_INLINE Factors Broadcast(const Factor& f) {
   return {Splat(f.value), Splat(f.quotient), Splat(f.quotient)};
 }
 
-// a * f, for any a. The quotient a * f / q is estimated to within
-// |a| / 2^33 <= 1/4. Rounding it down gives a result in (-q/4, 5q/4), and
-// rounding it to nearest, for two more additions, gives one in (-3q/4, 3q/4).
-template <bool kCentred = false>
+// a * f, in (-q/4, 5q/4), for any a. The quotient a * f / q is estimated to
+// within |a| / 2^33 <= 1/4, and then rounded down.
 PQSIGN_INLINE I32 Multiply(I32 a, const Factors& f) {
-  constexpr int64_t kHalf = kCentred ? int64_t{1} << 31 : 0;
-  const I32 quotient = HighHalves(MulEven(a, f.even_quotient) + kHalf,
-                                  MulEven(OddLanes(a), f.odd_quotient) + kHalf);
+  const I32 quotient =
+      HighHalves(MulEven(a, f.quotient), MulEven(OddLanes(a), f.odd_quotient));
   // The true result is small, so it is enough to compute it modulo 2^32.
   return As<I32>(As<U32>(a) * As<U32>(f.value) - As<U32>(Times<kQ>(quotient)));
 }
+
+// Takes a in (-q/2, 3q/2) to (-q/2, q/2).
+PQSIGN_INLINE I32 Centre(I32 a) { return a > kQ / 2 ? a - kQ : a; }
 
 // A sum of products, kept whole in 64 bits and reduced once.
 class ProductSum {

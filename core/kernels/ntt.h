@@ -3,7 +3,8 @@
 // A layer pairs coefficients that lie `len` apart. While len >= kWidth they are
 // in different vectors. Below that, each pair of vectors is first regrouped, so
 // that partners face each other. The transform never undoes that: its output
-// has each pair's even coefficients in one vector, and its odd ones in the next.
+// has each pair's even coefficients in one vector, and its odd ones in the
+// next.
 
 #ifndef PQSIGN_CORE_KERNELS_NTT_H_
 #define PQSIGN_CORE_KERNELS_NTT_H_
@@ -94,7 +95,8 @@ inline constexpr auto kLaneZetas = [] {
 template <Direction kDirection, int kLen>
 PQSIGN_INLINE Factors Zetas(unsigned vector) {
   if constexpr (kLen >= kWidth) {
-    return Broadcast(Opaque(kZetas<kDirection>)[(kN + vector * kWidth) / (2 * kLen)]);
+    return Broadcast(
+        Opaque(kZetas<kDirection>)[(kN + vector * kWidth) / (2 * kLen)]);
   } else {
     const LaneZetas& zetas = Opaque(kLaneZetas<kDirection, kLen>)[vector / 2];
     const I32 quotient = Load<I32>(zetas.quotient);
@@ -122,9 +124,10 @@ PQSIGN_INLINE void InverseButterfly(I32& a, I32& b, unsigned vector) {
     // The last layer also divides by 256, and restores the product's 2^32.
     constexpr int64_t kScale = PowerModQ(2, 32 - 8);
     constexpr int64_t kLastZeta = PowerModQ(kZeta, 512 - 128);
-    a = Multiply<true>(sum, Broadcast(MakeFactor(kScale)));
-    b = Multiply<true>(difference,
-                       Broadcast(MakeFactor(kScale * kLastZeta % kQ)));
+    static constexpr Factor kFactors[] = {MakeFactor(kScale),
+                                          MakeFactor(kScale * kLastZeta % kQ)};
+    a = Centre(Multiply(sum, Broadcast(Opaque(kFactors)[0])));
+    b = Centre(Multiply(difference, Broadcast(Opaque(kFactors)[1])));
   } else {
     a = sum;
     b = Multiply(difference, Zetas<kInverse, kLen>(vector));
@@ -206,7 +209,7 @@ constexpr int Transformed(int i) {
   ntt::Pass<ntt::kForward, false>(&out, &out);
 }
 
-// Takes magnitudes below q, and gives them below 3q/4. Sums are never reduced,
+// Takes magnitudes below q, and gives them below q/2. Sums are never reduced,
 // so they reach 256q, which just fits 32 bits.
 [[gnu::noinline]] inline void InverseNtt(const NttProduct& in, Poly& out) {
   static_assert(int64_t{kN} * kQ <= INT32_MAX);

@@ -57,12 +57,14 @@ PQSIGN_INLINE I32 Unpack(const uint8_t* in, int i) {
     fields = As<U32>(Shuffle<packing::SourceByte<kBits>>(words, words));
     if constexpr (kBits % 8 != 0) fields >>= shifts;
   } else {
-    const unsigned first = static_cast<unsigned>(i) * kWidth * kBits;
-    const auto field = [&](unsigned lane) {
-      const unsigned bit = first % 8 + lane * kBits;
-      return Load<uint32_t>(in + first / 8 + bit / 8) >> (bit % 8);
+    // Two fields in each 64 bits, then one in each 32.
+    const size_t first = static_cast<size_t>(i) * kWidth * kBits;
+    const auto pair = [&](size_t offset) {
+      const size_t bit = first % 8 + offset;
+      return Load<uint64_t>(in + first / 8 + bit / 8) >> (bit % 8);
     };
-    fields = U32{field(0), field(1), field(2), field(3)};
+    const U64 pairs = {pair(0), pair(2 * kBits)};
+    fields = As<U32>((pairs & 0xFFFFFFFF) | (pairs >> kBits << 32));
   }
   return As<I32>(fields & ((1U << kBits) - 1));
 }

@@ -17,8 +17,8 @@
 
 namespace pqsign::internal::PQSIGN_TARGET {
 
-static_assert(kQ + kNttGrowth < 10 * kQ &&
-              int64_t{170} * kQ < int64_t{1} << 31);
+static_assert(kQ + kNttGrowth < 10 * kQ && int64_t{170} * kQ < int64_t{1}
+                                                                   << 31);
 
 // A row of A, laid out so that a product reads it from start to end.
 template <int kL>

@@ -1,12 +1,11 @@
 // Rejection sampling of A, s1 and s2: FIPS 204, Algorithms 30 and 31.
 //
-// A sampler gives the stream that almost always suffices. If that falls short,
-// it asks for one more block at a time.
+// A sampler asks first for the blocks that it is all but sure to need, and
+// then for one more block at a time.
 
 #ifndef PQSIGN_CORE_KERNELS_SAMPLING_H_
 #define PQSIGN_CORE_KERNELS_SAMPLING_H_
 
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -44,7 +43,7 @@ class RejectionSampler {
   // Call when `lane` finishes a stream. Returns whether the sample is whole.
   template <class Lanes>
   bool Advance(Lanes& lanes, int lane) {
-    Keep(blocks_ * static_cast<int>(Rule::kRate * 8 / Rule::kBits));
+    Keep(blocks_ * kFieldsPerBlock);
     if (count_ >= kN) return true;
     blocks_ = 1;
     lanes.Continue(lane, {nullptr, 0, bytes_, 1, Rule::kRate});
@@ -54,20 +53,24 @@ class RejectionSampler {
   PQSIGN_INLINE I32 Get(int i) const { return Load<I32>(&kept_[i * kWidth]); }
 
  private:
+  static constexpr int kFieldsPerBlock = Rule::kRate * 8 / Rule::kBits;
+
   [[gnu::noinline]] void Keep(int fields) {
     constexpr LaneMask kAll = (LaneMask{1} << kWidth) - 1;
     int count = count_;
-    for (int i = 0; fields > 0 && count < kN; ++i, fields -= kWidth) {
+    for (int i = 0; i * kWidth < fields && count < kN; ++i) {
       const I32 v = Unpack<Rule::kBits>(bytes_, i) & Rule::kMask;
       // Which fields are discarded says nothing about those that are kept.
       LaneMask keep = Declassified(LessThan(v, Splat(Rule::kBound)));
-      if (fields < kWidth) keep &= (LaneMask{1} << fields) - 1;
+      if constexpr (kFieldsPerBlock % kWidth != 0) {
+        const int left = fields - i * kWidth;
+        if (left < kWidth) keep &= (LaneMask{1} << left) - 1;
+      }
       if (Rule::kRarelyRejects && keep == kAll) [[likely]] {
         Store(v, &kept_[count]);
         count += kWidth;
       } else {
-        Compress(v, keep, &kept_[count]);
-        count += std::popcount(keep);
+        count += Compress(v, keep, &kept_[count]);
       }
     }
     count_ = count;
@@ -95,7 +98,7 @@ template <int kEta>
 struct BoundedRule {
   static constexpr size_t kSeedBytes = kLongSeedSize;
   static constexpr size_t kRate = kShake256Rate;
-  static constexpr int kFirstBlocks = 2;
+  static constexpr int kFirstBlocks = kEta == 2 ? 1 : 2;
   static constexpr int kBits = 4;
   static constexpr int32_t kMask = 15;
   static constexpr int32_t kBound = kEta == 2 ? 15 : 9;

@@ -1,4 +1,5 @@
-// Runs the attempts of a batch of signatures so that the Keccak lanes stay full.
+// Runs the attempts of a batch of signatures so that the Keccak lanes stay
+// full.
 //
 // Attempts pass through a ring, first in, first out: their masks are expanded,
 // they commit, their challenges are drawn, and they are decided. A new attempt
@@ -87,12 +88,12 @@ class SignEngine {
       auto& [hash, request, has_mu] = work[lane];
       const SignTask& task = *request->task;
       lanes_.Begin(
-          lane, has_mu ? hash.Begin({request->secret().k,
-                                     ByteView(task.rnd, kSeedSize),
-                                     ByteView(task.mu, kMuSize)},
-                                    request->mask_seed)
-                       : hash.Begin(MuInput<S>(*task.key, *task.message),
-                                    task.mu));
+          lane,
+          has_mu
+              ? hash.Begin({request->secret().k, ByteView(task.rnd, kSeedSize),
+                            ByteView(task.mu, kMuSize)},
+                           request->mask_seed)
+              : hash.Begin(MuInput<S>(*task.key, *task.message), task.mu));
     };
     size_t next = 0;
     const auto start = [&](int lane) {

@@ -15,7 +15,8 @@
 namespace pqsign::internal::PQSIGN_TARGET {
 
 // A polynomial with coefficients in [-eta, eta], as it rests in locked memory.
-// Byte i holds eta - s[i] in its low half, and eta - s[128 + i] in its high one.
+// Byte i holds eta - s[i] in its low half, and eta - s[128 + i] in its high
+// one.
 template <int kEta>
 struct SmallPoly {
   static constexpr size_t kHalf = kN / 2;
@@ -100,7 +101,6 @@ class SparseProduct {
       const int end = std::min(begin + kTermsPerPart, int{P::kTau});
       for (size_t first = 0; first < kHalf; first += kSums * kVectorSize) {
         NibbleSums sums[kSums];
-        PQSIGN_UNROLL
         for (int term = begin; term < end; ++term) {
           const uint8_t* from =
               &Opaque(rotations[2 * kN + first - c.exponent(term)]);

@@ -234,7 +234,8 @@ class SpongeLanes {
       for (int i = 0; i < kLanes; ++i) square[i] = state_[first + i];
       Transpose(square);
       PQSIGN_UNROLL
-      for (int i = 0; i < kLanes; ++i) Store(square[i], At(blocks[i]) + 8 * first);
+      for (int i = 0; i < kLanes; ++i)
+        Store(square[i], At(blocks[i]) + 8 * first);
     }
   }
 

@@ -4,6 +4,7 @@
 #ifndef PQSIGN_CORE_PORTABLE_VECTOR_H_
 #define PQSIGN_CORE_PORTABLE_VECTOR_H_
 
+#include <cstddef>
 #include <cstdint>
 
 #include "core/kernels/vector_types.h"
@@ -35,8 +36,9 @@ PQSIGN_INLINE I32 HighHalves(I64 even, I64 odd) {
 }
 
 PQSIGN_INLINE LaneMask LessThan(I32 a, I32 b) {
-  const I32 bits = (a < b) & I32{1, 2, 4, 8};
-  return static_cast<LaneMask>(bits[0] | bits[1] | bits[2] | bits[3]);
+  const U64 bits = As<U64>((a < b) & I32{1, 2, 4, 8});
+  const uint64_t folded = bits[0] | bits[1];
+  return static_cast<LaneMask>(folded | folded >> 32);
 }
 
 // The lanes in which a comparison of 64-bit words is true.
@@ -44,14 +46,16 @@ PQSIGN_INLINE LaneMask ToMask(I64 truth) {
   return static_cast<LaneMask>((truth[0] & 1) | (truth[1] & 2));
 }
 
-// Stores the chosen lanes side by side, and may overwrite up to a whole
-// vector. `keep` must be public.
-PQSIGN_INLINE void Compress(I32 a, LaneMask keep, int32_t* to) {
+// Stores the chosen lanes side by side, and returns how many there are. It may
+// overwrite a whole vector. `keep` must be public.
+PQSIGN_INLINE int Compress(I32 a, LaneMask keep, int32_t* to) {
+  size_t count = 0;
   PQSIGN_UNROLL
   for (int i = 0; i < kWidth; ++i) {
-    *to = a[i];
-    to += (keep >> i) & 1;
+    to[count] = a[i];
+    count += (keep >> i) & 1;
   }
+  return static_cast<int>(count);
 }
 
 // Loads signed bytes, one to a lane.

@@ -94,7 +94,7 @@ inline std::string VariantName(const testing::TestParamInfo<Variant>& info) {
       info.param.backend.name());
 }
 
-#define PQSIGN_TEST_ALL_VARIANTS(suite)                                  \
+#define PQSIGN_TEST_ALL_VARIANTS(suite)                               \
   INSTANTIATE_TEST_SUITE_P(, suite, testing::ValuesIn(AllVariants()), \
                            VariantName)
 

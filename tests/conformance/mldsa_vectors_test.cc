@@ -92,7 +92,10 @@ class MlDsaVectors : public VariantTest {
       std::array<uint8_t, 64> tr;
       Shake::Shake256(backend()).Absorb(key.encoded()).Squeeze(tr);
       const MutableByteView mu = Keep(std::string(64, '\0'));
-      Shake::Shake256(backend()).Absorb(tr).Absorb(AsBytes(message)).Squeeze(mu);
+      Shake::Shake256(backend())
+          .Absorb(tr)
+          .Absorb(AsBytes(message))
+          .Squeeze(mu);
       return *Message::ExternalMu(mu);
     }
     const ByteView context = Keep(Hex(test, "context"));

@@ -146,7 +146,8 @@ TEST_P(AgainstOpenSsl, ShakeAgreesHoweverItIsCut) {
     EVP_DigestFinalXOF(context.get(), AsMutableBytes(expected).data(),
                        expected.size());
 
-    Shake shake = wide ? Shake::Shake128(backend()) : Shake::Shake256(backend());
+    Shake shake =
+        wide ? Shake::Shake128(backend()) : Shake::Shake256(backend());
     const size_t in_cut = random_() % (input.size() + 1);
     shake.Absorb(AsBytes(input).first(in_cut));
     shake.Absorb(AsBytes(input).subspan(in_cut));

@@ -30,7 +30,8 @@ inline const nlohmann::json& ReadVectors(std::string_view name) {
   static std::map<std::string, nlohmann::json> files;
   nlohmann::json& file = files[std::string(name)];
   if (file.is_null()) {
-    file = nlohmann::json::parse(std::ifstream(std::filesystem::path(VectorFolder()) / name));
+    file = nlohmann::json::parse(
+        std::ifstream(std::filesystem::path(VectorFolder()) / name));
   }
   return file;
 }
