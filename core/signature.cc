@@ -80,7 +80,8 @@ class BatchRunner {
                         .signature = job->signature.data(),
                         .mu = job->mu.data(),
                         .report = &job->report,
-                        .succeeded = false};
+                        .signature_size = job->signature.size(),
+.succeeded = false};
       });
       FillRandom(std::span(fresh).first(kSeedSize * used));
       kernels.sign(std::span(tasks).first(jobs.size()));

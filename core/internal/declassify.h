@@ -33,6 +33,17 @@ template <class T>
   return value;
 }
 
+// MemorySanitizer cannot see into BoringSSL, so it is told that `output` is as
+// secret as `input`. Valgrind sees for itself.
+[[gnu::always_inline]] inline void InheritTaint(
+    [[maybe_unused]] const void* output, [[maybe_unused]] size_t output_size,
+    [[maybe_unused]] const void* input, [[maybe_unused]] size_t input_size) {
+#if defined(PQSIGN_TAINT_MSAN)
+  const bool secret = __msan_test_shadow(input, input_size) >= 0;
+  (secret ? __msan_poison : __msan_unpoison)(output, output_size);
+#endif
+}
+
 }  // namespace pqsign::internal
 
 #endif  // PQSIGN_CORE_INTERNAL_DECLASSIFY_H_

@@ -46,6 +46,7 @@ struct SignTask {
   uint8_t* signature;
   uint8_t* mu;
   SignReport* report;  // Starts at zero.
+  size_t signature_size;  // Starts as the largest. A scheme may lower it.
   bool succeeded;      // Starts false.
 };
 
