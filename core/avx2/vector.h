@@ -34,6 +34,18 @@ PQSIGN_INLINE I32 HighHalves(I64 even, I64 odd) {
                                     As<__m256i>(odd), 0xAA));
 }
 
+PQSIGN_INLINE I16 MulHigh(I16 a, I16 b) {
+  return As<I16>(_mm256_mulhi_epi16(As<__m256i>(a), As<__m256i>(b)));
+}
+
+PQSIGN_INLINE I32 MulAddPairs(I16 a, I16 b) {
+  return As<I32>(_mm256_madd_epi16(As<__m256i>(a), As<__m256i>(b)));
+}
+
+PQSIGN_INLINE I16 Join(I16 even, I16 odd) {
+  return As<I16>(_mm256_blend_epi16(As<__m256i>(even), As<__m256i>(odd), 0xAA));
+}
+
 PQSIGN_INLINE LaneMask LessThan(I32 a, I32 b) {
   return static_cast<LaneMask>(_mm256_movemask_ps(As<__m256>(a < b)));
 }
@@ -62,6 +74,11 @@ PQSIGN_INLINE int Compress(I32 a, LaneMask keep, int32_t* to) {
   const I32 lanes = Widen(kChosenLanes[keep].data());
   Store(_mm256_permutevar8x32_epi32(As<__m256i>(a), As<__m256i>(lanes)), to);
   return std::popcount(keep);
+}
+
+PQSIGN_INLINE I16 Narrow16(I32 a, I32 b) {
+  return As<I16>(_mm256_permute4x64_epi64(
+      _mm256_packs_epi32(As<__m256i>(a), As<__m256i>(b)), 0xD8));
 }
 
 PQSIGN_INLINE U8 Narrow(I32 a, I32 b, I32 c, I32 d) {

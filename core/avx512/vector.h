@@ -36,6 +36,19 @@ PQSIGN_INLINE I32 HighHalves(I64 even, I64 odd) {
                                            As<__m512i>(even), _MM_PERM_DDBB));
 }
 
+PQSIGN_INLINE I16 MulHigh(I16 a, I16 b) {
+  return As<I16>(_mm512_mulhi_epi16(As<__m512i>(a), As<__m512i>(b)));
+}
+
+PQSIGN_INLINE I32 MulAddPairs(I16 a, I16 b) {
+  return As<I32>(_mm512_madd_epi16(As<__m512i>(a), As<__m512i>(b)));
+}
+
+PQSIGN_INLINE I16 Join(I16 even, I16 odd) {
+  return As<I16>(
+      _mm512_mask_blend_epi16(0xAAAAAAAA, As<__m512i>(even), As<__m512i>(odd)));
+}
+
 PQSIGN_INLINE LaneMask LessThan(I32 a, I32 b) {
   return _mm512_cmplt_epi32_mask(As<__m512i>(a), As<__m512i>(b));
 }
@@ -54,6 +67,11 @@ PQSIGN_INLINE int Compress(I32 a, LaneMask keep, int32_t* to) {
 
 PQSIGN_INLINE I32 Widen(const uint8_t* from) {
   return As<I32>(_mm512_cvtepi8_epi32(Load<__m128i>(from)));
+}
+
+PQSIGN_INLINE I16 Narrow16(I32 a, I32 b) {
+  const I64 blocks = As<I64>(_mm512_packs_epi32(As<__m512i>(a), As<__m512i>(b)));
+  return As<I16>(__builtin_shufflevector(blocks, blocks, 0, 2, 4, 6, 1, 3, 5, 7));
 }
 
 PQSIGN_INLINE U8 Narrow(I32 a, I32 b, I32 c, I32 d) {

@@ -12,10 +12,10 @@
 namespace pqsign::internal::PQSIGN_TARGET {
 
 // For tables only: it divides.
-consteval int64_t PowerModQ(int64_t base, int64_t exponent) {
+consteval int64_t PowerModQ(int64_t base, int64_t exponent, int64_t q = kQ) {
   int64_t result = 1;
-  for (; exponent != 0; exponent /= 2, base = base * base % kQ) {
-    if (exponent % 2 != 0) result = result * base % kQ;
+  for (; exponent != 0; exponent /= 2, base = base * base % q) {
+    if (exponent % 2 != 0) result = result * base % q;
   }
   return result;
 }

@@ -9,6 +9,7 @@
 #ifndef PQSIGN_CORE_KERNELS_NTT_H_
 #define PQSIGN_CORE_KERNELS_NTT_H_
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 
@@ -61,6 +62,27 @@ constexpr int Ungrouped(int i) {
   return source;
 }
 
+template <int kLen>
+PQSIGN_INLINE void Regroup(I32& a, I32& b) {
+  if constexpr (kLen < kWidth) {
+    const I32 first = Shuffle<Regrouped<kLen, 0>>(a, b);
+    b = Shuffle<Regrouped<kLen, 1>>(a, b);
+    a = first;
+  }
+}
+
+template <int kLen>
+PQSIGN_INLINE void Ungroup(I32& a, I32& b) {
+  if constexpr (kLen < kWidth) {
+    // As floats, so that the compiler finds vshufps.
+    using F32 = float __attribute__((vector_size(kVectorSize)));
+    const F32 x = As<F32>(a);
+    const F32 y = As<F32>(b);
+    a = As<I32>(Shuffle<Ungrouped<kLen, 0>>(x, y));
+    b = As<I32>(Shuffle<Ungrouped<kLen, 1>>(x, y));
+  }
+}
+
 // Which of a pair's coefficients is in its lane i during layer kLen.
 template <int kLen>
 constexpr int CoefficientAt(int i) {
@@ -106,11 +128,6 @@ PQSIGN_INLINE Factors Zetas(unsigned vector) {
 
 template <int kLen>
 PQSIGN_INLINE void ForwardButterfly(I32& a, I32& b, unsigned vector) {
-  if constexpr (kLen < kWidth) {
-    const I32 first = Shuffle<Regrouped<kLen, 0>>(a, b);
-    b = Shuffle<Regrouped<kLen, 1>>(a, b);
-    a = first;
-  }
   const I32 product = Multiply(b, Zetas<kForward, kLen>(vector));
   b = a - product;
   a = a + product;
@@ -132,65 +149,71 @@ PQSIGN_INLINE void InverseButterfly(I32& a, I32& b, unsigned vector) {
     a = sum;
     b = Multiply(difference, Zetas<kInverse, kLen>(vector));
   }
-  if constexpr (kLen < kWidth) {
-    // As floats, so that the compiler finds vshufps.
-    using F32 = float __attribute__((vector_size(kVectorSize)));
-    const F32 x = As<F32>(a);
-    const F32 y = As<F32>(b);
-    a = As<I32>(Shuffle<Ungrouped<kLen, 0>>(x, y));
-    b = As<I32>(Shuffle<Ungrouped<kLen, 1>>(x, y));
+}
+
+// What the passes need to know of a ring: how many 32-bit words an element has,
+// and its butterflies. ML-KEM's ring has two coefficients to a word.
+struct Ring {
+  static constexpr int kWords = kN;
+
+  template <Direction kDirection, int kLen>
+  PQSIGN_INLINE static void Butterfly(I32& a, I32& b, unsigned vector) {
+    if constexpr (kDirection == kForward) {
+      ForwardButterfly<kLen>(a, b, vector);
+    } else {
+      InverseButterfly<kLen>(a, b, vector);
+    }
+  }
+};
+
+// Layers kLongest to kShortest, or the reverse, on the vectors first,
+// first + kStride and so on.
+template <class R, Direction kDirection, int kLongest, int kShortest,
+          int kStride, unsigned kSize>
+PQSIGN_INLINE void Layers(I32 (&group)[kSize], unsigned first) {
+  if constexpr (kLongest >= kShortest) {
+    if constexpr (kDirection == kInverse) {
+      Layers<R, kInverse, kLongest / 2, kShortest, kStride>(group, first);
+    }
+    constexpr int kGap = kLongest < kWidth ? 1 : kLongest / kWidth / kStride;
+    PQSIGN_UNROLL
+    for (unsigned i = 0; i < kSize; ++i) {
+      if ((i & kGap) != 0) continue;
+      I32& a = group[i];
+      I32& b = group[i + kGap];
+      if constexpr (kDirection == kForward) Regroup<kLongest>(a, b);
+      R::template Butterfly<kDirection, kLongest>(a, b, first + i * kStride);
+      if constexpr (kDirection == kInverse) Ungroup<kLongest>(a, b);
+    }
+    if constexpr (kDirection == kForward) {
+      Layers<R, kForward, kLongest / 2, kShortest, kStride>(group, first);
+    }
   }
 }
 
 // The transform makes two passes, each over groups of vectors that fit in
 // registers: the outer layers take vectors kGroups apart, and the inner layers
 // take neighbours. Where a whole polynomial fits, the two passes are one.
-using Group = I32[kTransformRegisters];
-inline constexpr int kGroups = kVectors / kTransformRegisters;
-inline constexpr int kLastOuterLen = kGroups * kWidth;
-
-// Layers kLongest to kShortest, or the reverse, on the vectors first,
-// first + kStride and so on.
-template <Direction kDirection, int kLongest, int kShortest, int kStride>
-PQSIGN_INLINE void Layers(Group& group, unsigned first) {
-  if constexpr (kLongest >= kShortest) {
-    if constexpr (kDirection == kInverse) {
-      Layers<kInverse, kLongest / 2, kShortest, kStride>(group, first);
-    }
-    constexpr int kGap = kLongest < kWidth ? 1 : kLongest / kWidth / kStride;
-    PQSIGN_UNROLL
-    for (unsigned i = 0; i < kTransformRegisters; ++i) {
-      if ((i & kGap) != 0) continue;
-      const unsigned vector = first + i * kStride;
-      if constexpr (kDirection == kForward) {
-        ForwardButterfly<kLongest>(group[i], group[i + kGap], vector);
-      } else {
-        InverseButterfly<kLongest>(group[i], group[i + kGap], vector);
-      }
-    }
-    if constexpr (kDirection == kForward) {
-      Layers<kForward, kLongest / 2, kShortest, kStride>(group, first);
-    }
-  }
-}
-
-template <Direction kDirection, bool kOuter>
+template <Direction kDirection, bool kOuter, class R = Ring>
 PQSIGN_INLINE void Pass(const void* in, void* out) {
+  constexpr int kSize = std::min(kTransformRegisters, R::kWords / kWidth);
+  constexpr int kGroups = R::kWords / kWidth / kSize;
+  constexpr int kLastOuterLen = kGroups * kWidth;
   constexpr int kStride = kOuter ? kGroups : 1;
   for (unsigned g = 0; g < kGroups; ++g) {
-    const unsigned first = kOuter ? g : g * kTransformRegisters;
-    Group group;
+    const unsigned first = kOuter ? g : g * kSize;
+    I32 group[kSize];
     PQSIGN_UNROLL
-    for (unsigned i = 0; i < kTransformRegisters; ++i) {
+    for (unsigned i = 0; i < kSize; ++i) {
       group[i] = Load<I32>(static_cast<const I32*>(in) + first + i * kStride);
     }
     if constexpr (kOuter) {  // Every group has the same factors.
-      Layers<kDirection, kN / 2, kLastOuterLen, kStride>(group, 0);
+      Layers<R, kDirection, R::kWords / 2, kLastOuterLen, kStride>(group, 0);
     } else {
-      Layers<kDirection, kLastOuterLen / 2, 1, kStride>(group, first);
+      Layers<R, kDirection, kLastOuterLen / 2, 1, kStride>(group, first);
     }
     PQSIGN_UNROLL
-    for (unsigned i = 0; i < kTransformRegisters; ++i) {
+    for (unsigned i = 0; i < kSize; ++i) {
       Store(group[i], static_cast<I32*>(out) + first + i * kStride);
     }
   }

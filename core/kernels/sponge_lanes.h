@@ -34,11 +34,11 @@ constexpr size_t PaddedBlocks(size_t size, size_t rate = kShake256Rate) {
 }
 
 // Pads the `size` bytes at `input`, in place, to PaddedBlocks(size, kRate).
-template <size_t kRate = kShake256Rate>
+template <size_t kRate = kShake256Rate, uint8_t kDomain = kShakeDomain>
 PQSIGN_INLINE void Pad(uint8_t* input, size_t size) {
   const size_t end = PaddedBlocks(size, kRate) * kRate;
   std::memset(input + size, 0, end - size);
-  input[size] = kShakeDomain;
+  input[size] = kDomain;
   input[end - 1] |= 0x80;
 }
 

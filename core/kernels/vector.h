@@ -2,8 +2,9 @@
 // following, and core/portable/vector.h says in plain C++ what they mean.
 //
 //   MulEven, OddLanes, HighHalves   32 x 32 -> 64-bit products
+//   MulHigh, MulAddPairs, Join      16 x 16 -> 32-bit products
 //   LessThan, ToMask, Compress      lane masks
-//   Widen, Narrow                   between bytes and coefficients
+//   Widen, Narrow, Narrow16         between widths of lane
 //   SoloWord, kHasByteShuffle, ...  what suits the instruction set
 
 #ifndef PQSIGN_CORE_KERNELS_VECTOR_H_

@@ -25,6 +25,7 @@ static_assert(std::endian::native == std::endian::little);
 inline constexpr size_t kVectorSize = PQSIGN_VECTOR_SIZE;
 
 using U8 = uint8_t __attribute__((vector_size(kVectorSize)));
+using I16 = int16_t __attribute__((vector_size(kVectorSize)));
 using U16 = uint16_t __attribute__((vector_size(kVectorSize)));
 using I32 = int32_t __attribute__((vector_size(kVectorSize)));
 using U32 = uint32_t __attribute__((vector_size(kVectorSize)));

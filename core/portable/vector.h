@@ -35,6 +35,30 @@ PQSIGN_INLINE I32 HighHalves(I64 even, I64 odd) {
   return __builtin_shufflevector(As<I32>(even), As<I32>(odd), 1, 5, 3, 7);
 }
 
+// The upper 16 bits of each product.
+PQSIGN_INLINE I16 MulHigh(I16 a, I16 b) {
+  I16 high;
+  // Left as a loop, it is recognised as one instruction.
+#pragma GCC unroll 1
+  for (int i = 0; i < kLanesOf<I16>; ++i) {
+    high[i] = static_cast<int16_t>((a[i] * b[i]) >> 16);
+  }
+  return high;
+}
+
+// The even lanes of `even`, and the odd lanes of `odd`.
+PQSIGN_INLINE I16 Join(I16 even, I16 odd) {
+  return As<I16>((As<U32>(even) & 0xFFFF) | (As<U32>(odd) & 0xFFFF0000));
+}
+
+// The sum of the full products in each pair of lanes.
+PQSIGN_INLINE I32 MulAddPairs(I16 a, I16 b) {
+  const U32 low = As<U32>(As<U16>(a) * As<U16>(b));
+  const U32 high = As<U32>(MulHigh(a, b));
+  return As<I32>((low & 0xFFFF) + (high << 16) + (low >> 16) +
+                 (high & 0xFFFF0000));
+}
+
 PQSIGN_INLINE LaneMask LessThan(I32 a, I32 b) {
   const U64 bits = As<U64>((a < b) & I32{1, 2, 4, 8});
   const uint64_t folded = bits[0] | bits[1];
@@ -65,6 +89,11 @@ PQSIGN_INLINE I32 Widen(const uint8_t* from) {
 }
 
 constexpr int EvenLane(int i) { return 2 * i; }
+
+// The lanes of a and b in order, each in [0, 2^15).
+PQSIGN_INLINE I16 Narrow16(I32 a, I32 b) {
+  return Shuffle<EvenLane>(As<I16>(a), As<I16>(b));
+}
 
 // The lanes of a, b, c and d in order, each in [0, 128), as bytes.
 PQSIGN_INLINE U8 Narrow(I32 a, I32 b, I32 c, I32 d) {
