@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import importlib
-import subprocess
 import sys
 
 from tools.cache import ROOT
@@ -12,9 +11,7 @@ from tools.cache import ROOT
 def main(arguments: list[str]) -> int:
     names = sorted(file.parent.name for file in ROOT.glob("bench/*/main.py"))
     if not arguments:
-        # A process for each, since a benchmark may pin itself to a core.
-        statuses = [subprocess.call([sys.executable, ROOT / "run", "bench", n]) for n in names]
-        return int(any(statuses))
+        return max(main([name]) for name in names)
     name, *flags = arguments
     if name not in names:
         print(f"Usage: ./run bench [{'|'.join(names)} [FLAGS]]", file=sys.stderr)
