@@ -10,9 +10,13 @@
 #include <future>
 #include <memory>
 #include <span>
+#include <string>
+#include <string_view>
 #include <utility>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 #include "client/address.h"
 #include "client/channel.h"
 #include "common/limits.h"
@@ -48,6 +52,12 @@ Batch TakeBatch(std::span<const Request>& rest) {
   return batch;
 }
 
+// gRPC wraps it in layers, each of which ends in "error: ".
+std::string RootCause(std::string_view message) {
+  const std::vector<std::string> layers = absl::StrSplit(message, "error: ");
+  return layers.back();
+}
+
 bool UsesTls(const ConnectionOptions& options) {
   const absl::StatusOr<Address> address = Address::Parse(options.address);
   return address.ok() && address->kind != Address::Kind::kUnixSocket;
@@ -68,7 +78,10 @@ struct Client::Connection {
       return absl::UnavailableError(absl::StrCat(
           "cannot reach the daemon at ", options.address,
           ": is pqsignd running there",
- UsesTls(options) ? ", and do both sides trust each other's certificates" : "", "? (", status.error_message(), ")"));
+          UsesTls(options)
+              ? ", and do both sides trust each other's certificates"
+              : "",
+          "? (", RootCause(status.error_message()), ")"));
     }
     if (status.error_code() == grpc::StatusCode::DEADLINE_EXCEEDED) {
       return absl::DeadlineExceededError(
@@ -144,9 +157,10 @@ absl::Status Client::CheckHealth() const {
   Response response;
   const auto done = std::make_shared<std::promise<grpc::Status>>();
   grpc::TemplatedGenericStub<Request, Response>(connection_->channel)
-      .UnaryCall(&context, "/grpc.health.v1.Health/Check", {},
-                 &Request::default_instance(), &response,
-                 [done](const grpc::Status& status) { done->set_value(status); });
+      .UnaryCall(
+          &context, "/grpc.health.v1.Health/Check", {},
+          &Request::default_instance(), &response,
+          [done](const grpc::Status& status) { done->set_value(status); });
   PQSIGN_RETURN_IF_ERROR(connection_->Explain(done->get_future().get()));
   if (response.value() != kServing) {
     return absl::UnavailableError(absl::StrCat(
@@ -225,7 +239,7 @@ absl::StatusOr<v1::SignResponse> Client::SignChunked(
   v1::SignChunkedRequest part;
   *part.mutable_header() = header;
   bool open = stream->Write(part);
-  const absl::Status sent = source([&](ByteView piece) {
+  absl::Status sent = source([&](ByteView piece) {
     while (open && !piece.empty()) {
       const size_t size = std::min(piece.size(), kChunkSize);
       part.set_chunk(AsText(piece.first(size)));

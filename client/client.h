@@ -61,9 +61,9 @@ class Client {
   Results<v1::VerifyResponse> VerifyAll(
       std::span<const v1::VerifyRequest> requests) const;
 
-  // Uploads all that `source` gives to its sink, within one timeout. If `source`
-  // fails, nothing is signed. To keep the message off the network, use MuHasher
-  // and Sign instead.
+  // Uploads all that `source` gives to its sink, within one timeout. If
+  // `source` fails, nothing is signed. To keep the message off the network, use
+  // MuHasher and Sign instead.
   absl::StatusOr<v1::SignResponse> SignChunked(
       const v1::SignChunkedRequest::Header& header,
       absl::FunctionRef<absl::Status(Sink)> source) const;

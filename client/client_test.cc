@@ -49,7 +49,8 @@ class ClientTest : public testing::Test {
   }
 
   void TearDown() override {
-    if (daemon_ > 0 && kill(daemon_, SIGKILL) == 0) waitpid(daemon_, nullptr, 0);
+    if (daemon_ > 0 && kill(daemon_, SIGKILL) == 0)
+      waitpid(daemon_, nullptr, 0);
     std::filesystem::remove_all(home_);
   }
 
@@ -71,7 +72,8 @@ class ClientTest : public testing::Test {
 
   bool Verifies(const std::string& message,
                 const v1::SignResponse& response) const {
-    return Verify(ToVerifyingKey(key_).value(), *Message::Pure(AsBytes(message)),
+    return Verify(ToVerifyingKey(key_).value(),
+                  *Message::Pure(AsBytes(message)),
                   AsBytes(response.signature()));
   }
 
@@ -96,9 +98,9 @@ TEST_F(ClientTest, ListsKeysAcrossPages) {
     expected.push_back(MakeKey(absl::StrCat("more", 1000 + i)).name());
   }
   std::vector<std::string> names;
-  EXPECT_EQ(
-      client_->ListKeys([&](const v1::Key& key) { names.push_back(key.name()); }),
-      absl::OkStatus());
+  EXPECT_EQ(client_->ListKeys(
+                [&](const v1::Key& key) { names.push_back(key.name()); }),
+            absl::OkStatus());
   EXPECT_EQ(names, expected);
 }
 
@@ -139,14 +141,15 @@ TEST_F(ClientTest, SplitsBatchesBySize) {
 }
 
 TEST_F(ClientTest, UploadsPiecesOfAnySize) {
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
   for (int pieces = 0; pieces < 8; ++pieces) {
     std::string message;
     const auto response = client_->SignChunked(header_, [&](Client::Sink sink) {
       absl::Status status;
       for (int i = 0; i < pieces; ++i) {
-        const std::string piece(i == 6 ? kMaxMessageSize + 1 : random() % 600000,
-                                static_cast<char>(random()));
+        const std::string piece(
+            i == 6 ? kMaxMessageSize + 1 : random() % 600000,
+            static_cast<char>(random()));
         message += piece;
         status.Update(sink(AsBytes(piece)));
       }

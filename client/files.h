@@ -1,4 +1,5 @@
-// Reading and writing the user's files. Every error starts with the file's name.
+// Reading and writing the user's files. Every error starts with the file's
+// name.
 
 #ifndef PQSIGN_CLIENT_FILES_H_
 #define PQSIGN_CLIENT_FILES_H_
@@ -49,8 +50,8 @@ class InputFile {
   Handle file_;
 };
 
-// Leaves no copy of the contents behind. Fails with OutOfRange as soon as it has
-// read more than kMaxSmallFileSize.
+// Leaves no copy of the contents behind. Fails with OutOfRange as soon as it
+// has read more than kMaxSmallFileSize.
 absl::StatusOr<WipedBytes> ReadSmallFile(const std::string& path);
 
 // Fails if ReplaceFile is bound to. For use before long or unrepeatable work.

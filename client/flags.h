@@ -7,13 +7,19 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <iostream>
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
 #include "client/connection_options.h"
 #include "common/version.h"
 
@@ -46,16 +52,15 @@ inline CLI::Option* AddSecondsFlag(CLI::App& app, const std::string& name,
                                    std::chrono::duration<double>& value,
                                    double least, const std::string& help) {
   constexpr double kDay = 86400;
-  return app
-      .add_option_function<double>(
-          name,
-          [&value](double seconds) {
-            value = std::chrono::duration<double>(seconds);
-          },
-          help)
+  // Not with Option::check, under which a bad environment variable is ignored.
+  const auto set = [name, least, &value](double seconds) {
+    const std::string error = Between(least, kDay)(absl::StrCat(seconds));
+    if (!error.empty()) throw CLI::ValidationError(name, error);
+    value = std::chrono::duration<double>(seconds);
+  };
+  return app.add_option_function<double>(name, set, help)
       ->type_name("SECONDS")
-      ->default_str(absl::StrCat(value.count()))
-      ->check(Between(least, kDay));
+      ->default_str(absl::StrCat(value.count()));
 }
 
 inline void AddConnectionFlags(CLI::App& app, ConnectionOptions& options) {
@@ -83,20 +88,42 @@ inline void AddConnectionFlags(CLI::App& app, ConnectionOptions& options) {
       ->group(group);
 }
 
+// CLI11 reads the value [[aabb]] as an escaped [ab]. Escaping such a value once
+// more delivers it as it was typed.
+inline std::string KeepBrackets(std::string_view argument) {
+  const size_t start = argument.starts_with("--") ? argument.find('=') + 1 : 0;
+  const std::string_view value = argument.substr(start);
+  if (!value.starts_with("[[") || !value.ends_with("]]")) {
+    return std::string(argument);
+  }
+  std::string escaped(argument.substr(0, start));
+  for (const char c : value) escaped.append(2, c);
+  return escaped;
+}
+
 // Returns false if it has answered --help or --version, and no more is to do.
 inline absl::StatusOr<bool> ParseFlags(CLI::App& app, int argc, char** argv) {
-  app.set_version_flag("--version",
-                       absl::StrCat(app.get_name(), " ", kVersion));
+  const CLI::Option* version = app.add_flag("--version", "Print the version");
+  std::vector<std::string> last_first;
+  for (int i = argc - 1; i > 0; --i)
+    last_first.push_back(KeepBrackets(argv[i]));
   try {
-    app.parse(argc, argv);
-    return true;
-  } catch (const CLI::Success& answered) {
-    app.exit(answered);
+    app.parse(last_first);
+  } catch (const CLI::Success& help) {
+    app.exit(help);
     return false;
   } catch (const CLI::ParseError& error) {
     return absl::InvalidArgumentError(
-        absl::StrCat(error.what(), " (see --help)"));
+        absl::StrCat(absl::StripPrefix(error.what(), app.get_name() + ": "),
+                     " (see --help)"));
   }
+  if (version->count() == 0) return true;
+  // Or `verify --version` would exit with 0, having verified nothing.
+  if (argc > 2) {
+    return absl::InvalidArgumentError("--version takes no other arguments");
+  }
+  std::cout << app.get_name() << ' ' << kVersion << '\n';
+  return false;
 }
 
 }  // namespace pqsign

@@ -36,10 +36,10 @@ absl::StatusOr<std::string> CleanCertificates(ByteView file) {
 }
 
 absl::StatusOr<std::string> CleanPrivateKey(ByteView file) {
-  PQSIGN_ASSIGN_OR_RETURN(const PemBlock block,
-                          DecodeOneBlock(file, {kPrivateKeyLabel,
-                                                "EC PRIVATE KEY",
-                                                "RSA PRIVATE KEY"}));
+  PQSIGN_ASSIGN_OR_RETURN(
+      const PemBlock block,
+      DecodeOneBlock(file,
+                     {kPrivateKeyLabel, "EC PRIVATE KEY", "RSA PRIVATE KEY"}));
   return EncodePem(block.label, block.der);
 }
 
@@ -77,11 +77,13 @@ bool KeyIsAnothers(const TlsFiles& files) {
 
 absl::StatusOr<TlsFiles> ReadTlsFiles(const ConnectionOptions& options) {
   const std::string ca = PathOf(options, options.tls_ca, kTlsCaFile);
-  const std::string cert = PathOf(options, options.tls_cert, kTlsClientCertFile);
+  const std::string cert =
+      PathOf(options, options.tls_cert, kTlsClientCertFile);
   const std::string key = PathOf(options, options.tls_key, kTlsClientKeyFile);
   TlsFiles files;
   PQSIGN_ASSIGN_OR_RETURN(files.ca, Read(ca, CleanCertificates));
-  PQSIGN_ASSIGN_OR_RETURN(files.certificate_chain, Read(cert, CleanCertificates));
+  PQSIGN_ASSIGN_OR_RETURN(files.certificate_chain,
+                          Read(cert, CleanCertificates));
   PQSIGN_ASSIGN_OR_RETURN(files.private_key, Read(key, CleanPrivateKey));
   if (KeyIsAnothers(files)) {
     return absl::InvalidArgumentError(

@@ -1,4 +1,7 @@
-// Public and private keys, in encodings that are spelled out here from the RFCs.
+// Public and private keys, in encodings that are spelled out here from the
+// RFCs.
+
+#include "core/keys.h"
 
 #include <array>
 #include <cstddef>
@@ -11,7 +14,6 @@
 #include "absl/strings/str_cat.h"
 #include "core/algorithm.h"
 #include "core/bytes.h"
-#include "core/keys.h"
 #include "core/shake.h"
 #include "formats/pem.h"
 #include "formats/private_key.h"
@@ -22,7 +24,6 @@
 
 namespace pqsign {
 namespace {
-
 
 constexpr std::string_view kSeed = "0123456789abcdef0123456789abcdef";
 constexpr std::string_view kMlDsa44 = "0609608648016503040311";
@@ -96,7 +97,7 @@ TEST(PublicKeyTest, HasThePrefixOfRfc9881) {
 }
 
 TEST(PublicKeyTest, RoundTripsAsPemAndDer) {
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
   for (const Algorithm& algorithm : Algorithms()) {
     const std::string raw = PublicKeyOf(algorithm, RandomBytes(random, 32));
     for (const auto encode : {PublicKeyToDer, PublicKeyToPem}) {
@@ -182,7 +183,7 @@ TEST(PrivateKeyTest, DamageNeverGivesAnotherKey) {
   const std::string raw = PublicKeyOf(MlDsa44(), kSeed);
   const std::string der =
       Pkcs8(Tlv(0x80, kSeed), kMlDsa44, Tlv(0x81, '\0' + raw));
-  std::mt19937 random(2);
+  std::mt19937 random(2);  // NOLINT(bugprone-random-generator-seed)
   for (size_t i = 0; i < der.size(); ++i) {
     ASSERT_THAT(Private(der.substr(0, i)), IsRefused(""));
     std::string damaged = der;

@@ -38,6 +38,12 @@ std::string Quoted(std::string_view label) {
   return absl::StrCat("\"", absl::CHexEscape(label), "\"");
 }
 
+absl::Status EncryptedKey() {
+  return absl::InvalidArgumentError(
+      "the file holds an encrypted private key: pass it through `openssl pkey` "
+      "first");
+}
+
 // Tells the structures apart by the tags of their first two fields.
 absl::StatusOr<std::string_view> LabelOfDer(CBS fields) {
   CBS contents;
@@ -102,6 +108,8 @@ absl::StatusOr<std::vector<PemBlock>> DecodePem(std::string_view text) {
       blocks.push_back(std::move(block));
       label.reset();
       base64.clear();
+    } else if (line == "Proc-Type: 4,ENCRYPTED") {  // RFC 1421's way.
+      return EncryptedKey();
     } else {
       base64.insert(base64.end(), line.begin(), line.end());
     }
@@ -166,9 +174,7 @@ absl::StatusOr<PemBlock> DecodeOneBlock(
     return std::ranges::find(labels, block.label) == labels.end();
   });
   if (blocks.empty() && found == kEncryptedKeyLabel) {
-    return absl::InvalidArgumentError(
-        "the file holds an encrypted private key: pass it through `openssl "
-        "pkey` first");
+    return EncryptedKey();
   }
   if (blocks.empty()) {
     return absl::InvalidArgumentError(

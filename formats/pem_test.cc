@@ -15,7 +15,6 @@
 namespace pqsign {
 namespace {
 
-
 absl::StatusOr<std::string> Decode(std::string_view file) {
   const auto block = DecodeOneBlock(AsBytes(file), {kPublicKeyLabel});
   if (!block.ok()) return block.status();
@@ -34,7 +33,7 @@ TEST(PemTest, EncodesInLinesOf64) {
 }
 
 TEST(PemTest, ReadsAFileHoweverItWasSaved) {
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
   for (size_t size = 1; size < 200; ++size) {
     const std::string der = RandomBytes(random, size);
     const std::string pem = Encode(der);

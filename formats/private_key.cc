@@ -94,9 +94,9 @@ absl::StatusOr<VerifyingKey> CheckKey(const Algorithm& algorithm,
   const absl::StatusOr<SigningKey> key =
       fields.seed
           ? SigningKey::FromSeed(algorithm, *fields.seed, storage, backend)
-          : SigningKey::FromPrivateKey(
-                algorithm, fields.expanded.value_or(ByteView()), storage,
-                backend);
+          : SigningKey::FromPrivateKey(algorithm,
+                                       fields.expanded.value_or(ByteView()),
+                                       storage, backend);
   if (!key.ok()) return key.status();
   if (fields.expanded && !key->HasPrivateKey(*fields.expanded)) {
     return Inconsistent("the expanded key does not follow from the seed");

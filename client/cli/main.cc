@@ -53,8 +53,8 @@ class CommandLine {
 
   CLI::App& AddCommand(CLI::App& parent, const std::string& name,
                        const std::string& help, std::function<Outcome()> run) {
-    return *parent.add_subcommand(name, help)->callback(
-        [this, run = std::move(run)] { chosen_ = run; });
+    return *parent.add_subcommand(name, help)
+                ->callback([this, run = std::move(run)] { chosen_ = run; });
   }
 
   static CLI::Option* AddVersion(CLI::App& command, uint32_t& version) {
@@ -147,12 +147,12 @@ class CommandLine {
   }
 
   void AddTlsCommands(CLI::App& group) {
-    CLI::App& init = AddCommand(
-        group, "init", "Make certificates for a first server and client",
-        [this] {
-          if (tls_.dir.empty()) tls_.dir = daemon_.tls_dir;
-          return InitTls(tls_);
-        });
+    CLI::App& init =
+        AddCommand(group, "init",
+                   "Make certificates for a first server and client", [this] {
+                     if (tls_.dir.empty()) tls_.dir = daemon_.tls_dir;
+                     return InitTls(tls_);
+                   });
     init.add_option("DIR", tls_.dir, "Where to put them (default: --tls-dir)");
     init.add_option("--host", tls_.hosts,
                     "A name or IP address of the daemon, besides localhost, "

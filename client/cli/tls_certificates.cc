@@ -99,7 +99,8 @@ Subject NewSubject(std::string_view common_name, int days) {
   CHECK(subject.key && certificate && key && serial);
   CHECK(EC_KEY_generate_key(key.get()) &&
         EVP_PKEY_set1_EC_KEY(subject.key.get(), key.get()));
-  CHECK(BN_rand(serial.get(), kSerialBits, BN_RAND_TOP_ONE, BN_RAND_BOTTOM_ANY));
+  CHECK(
+      BN_rand(serial.get(), kSerialBits, BN_RAND_TOP_ONE, BN_RAND_BOTTOM_ANY));
   const bssl::UniquePtr<ASN1_INTEGER> number(
       BN_to_ASN1_INTEGER(serial.get(), nullptr));
   CHECK(number && X509_set_serialNumber(certificate, number.get()) &&
@@ -154,8 +155,8 @@ TlsCertificates::Identity ToPem(const Subject& subject) {
             return PEM_write_bio_X509(out, subject.certificate.get());
           }),
           .private_key = Capture([&](BIO* out) {
-            return PEM_write_bio_PKCS8PrivateKey(out, subject.key.get(), nullptr,
-                                                 nullptr, 0, nullptr, nullptr);
+            return PEM_write_bio_PKCS8PrivateKey(
+                out, subject.key.get(), nullptr, nullptr, 0, nullptr, nullptr);
           })};
 }
 

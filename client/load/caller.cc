@@ -1,5 +1,6 @@
 #include "client/load/caller.h"
 
+#include <google/protobuf/arena.h>
 #include <grpcpp/client_context.h>
 #include <grpcpp/support/channel_arguments.h>
 
@@ -37,6 +38,7 @@ class GrpcCaller final : public Caller {
     grpc::ChannelArguments arguments;
     // A retry would hide an error, and readiness for one costs every call.
     arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
+    arguments.SetInt(GRPC_ARG_MINIMAL_STACK, 1);
     PQSIGN_ASSIGN_OR_RETURN(const auto channel,
                             OpenChannel(settings_.daemon, arguments));
     if (!channel->WaitForConnected(settings_.daemon.Deadline())) {
@@ -81,8 +83,9 @@ class GrpcCaller final : public Caller {
              Method<Stub, Request, Response> method, Done done) {
     struct Call {
       grpc::ClientContext context;
-      Request request;
-      Response response;
+      google::protobuf::Arena arena;
+      Request& request = *google::protobuf::Arena::Create<Request>(&arena);
+      Response& response = *google::protobuf::Arena::Create<Response>(&arena);
     };
     const auto call = std::make_shared<Call>();
     call->context.set_deadline(settings_.daemon.Deadline());

@@ -61,9 +61,9 @@ struct Axes {
 
   double Y(double microseconds) const {
     const double lowest = RoundNumber(y_first);
-    return std::lerp(
-        kBottom, kTop,
-        std::log(microseconds / lowest) / std::log(RoundNumber(y_last) / lowest));
+    return std::lerp(kBottom, kTop,
+                     std::log(microseconds / lowest) /
+                         std::log(RoundNumber(y_last) / lowest));
   }
 
   double x_step;
@@ -75,8 +75,8 @@ struct Axes {
 void AddText(std::string& svg, double x, double y, std::string_view anchor,
              std::string_view text, std::string_view colour = "currentColor") {
   absl::StrAppendFormat(
-      &svg, R"(<text x="%.1f" y="%.1f" text-anchor="%s" fill="%s">%s</text>)", x,
-      y, anchor, colour, text);
+      &svg, R"(<text x="%.1f" y="%.1f" text-anchor="%s" fill="%s">%s</text>)",
+      x, y, anchor, colour, text);
 }
 
 void AddGrid(std::string& svg, const Axes& axes) {
@@ -101,13 +101,12 @@ void AddLine(std::string& svg, const Axes& axes, const ChartLine& line) {
     const double x = axes.X(point.per_second);
     const double y = axes.Y(point.microseconds);
     absl::StrAppendFormat(&corners, "%.1f,%.1f ", x, y);
-    absl::StrAppendFormat(
-        &dots,
-        R"(<circle cx="%.1f" cy="%.1f" r="4" fill="%s">)"
-        "<title>%s: %s/s, %s %s</title></circle>",
-        x, y, point.hollow ? "Canvas" : line.colour, point.label,
-        FormatNumber(point.per_second), line.name,
-        FormatMicroseconds(point.microseconds));
+    absl::StrAppendFormat(&dots,
+                          R"(<circle cx="%.1f" cy="%.1f" r="4" fill="%s">)"
+                          "<title>%s: %s/s, %s %s</title></circle>",
+                          x, y, point.hollow ? "Canvas" : line.colour,
+                          point.label, FormatNumber(point.per_second),
+                          line.name, FormatMicroseconds(point.microseconds));
   }
   absl::StrAppendFormat(
       &svg,
@@ -120,10 +119,10 @@ void AddLine(std::string& svg, const Axes& axes, const ChartLine& line) {
 std::string LatencyChart(std::string_view throughput_title,
                          std::span<const ChartLine> lines) {
   const Axes axes(lines);
-  std::string svg = absl::StrFormat(
-      R"(<svg viewBox="0 0 %g %g" font-size="13" role="img" )"
-      R"(aria-label="Latency against %s">)",
-      kWidth, kHeight, throughput_title);
+  std::string svg =
+      absl::StrFormat(R"(<svg viewBox="0 0 %g %g" font-size="13" role="img" )"
+                      R"(aria-label="Latency against %s">)",
+                      kWidth, kHeight, throughput_title);
   AddGrid(svg, axes);
   AddText(svg, kLeft, kTop - 16, "start", "Latency of a call (log scale)");
   AddText(svg, (kLeft + kRight) / 2, kHeight - 6, "middle", throughput_title);

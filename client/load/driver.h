@@ -18,7 +18,8 @@ namespace pqsign::load {
 class Driver {
  public:
   // Setting `interrupted`, as a signal handler may, ends the run early.
-  Driver(Caller& caller, const Pace& pace, const std::atomic<bool>& interrupted);
+  Driver(Caller& caller, const Pace& pace,
+         const std::atomic<bool>& interrupted);
 
   // Call it once. It returns when every call that it sent has ended.
   RunResult Run();

@@ -71,8 +71,9 @@ std::string Problems(const RunResult& run, const Counts& counts) {
     problems.push_back(
         absl::StrCat(FormatNumber(static_cast<double>(count)), " ", what));
   };
-  for (const auto& [errors, unit] : {std::pair(&counts.call_errors, "calls "),
-                                     std::pair(&counts.item_errors, "items ")}) {
+  for (const auto& [errors, unit] :
+       {std::pair(&counts.call_errors, "calls "),
+        std::pair(&counts.item_errors, "items ")}) {
     for (const auto& [code, entry] : errors->by_code()) {
       add(entry.count, unit + absl::StatusCodeToString(code));
     }

@@ -19,6 +19,7 @@
 namespace pqsign::load {
 namespace {
 
+constexpr int kStreamsPerConnection = 256;  // What the daemon allows.
 constexpr int kMaxInFlight = 65536;
 constexpr size_t kMaxBytesInFlight = size_t{1} << 30;
 
@@ -97,13 +98,14 @@ class CommandLine {
             ->delimiter(',')
             ->default_str("")
             ->excludes(callers);
-    AddNumber("--max-in-flight", pace_.in_flight, 1, kMaxInFlight,
-              "Past this, an open loop's calls wait, and that counts as latency")
+    AddNumber(
+        "--max-in-flight", pace_.in_flight, 1, kMaxInFlight,
+        "Past this, an open loop's calls wait, and that counts as latency")
         ->needs(rate);
     AddSecondsFlag(app_, "--duration", pace_.duration, 0.01, "Of each run");
     AddNumber("--count", pace_.count, 1, 1e12,
               "End each run after this many calls; there is then no default "
- "duration or warm-up")
+              "duration or warm-up")
         ->default_str("");
     AddSecondsFlag(app_, "--warm-up", plan_.warm_up, 0,
                    "Before each run, and never longer than it; not reported");
@@ -150,7 +152,8 @@ class CommandLine {
   std::string algorithm_{DefaultAlgorithm().name};
   std::vector<int> callers_ = {32};
   std::vector<double> rates_;
-  Pace pace_ = {.rate = {}, .in_flight = 1024, .duration = Seconds(10)};
+  Pace pace_ = {
+      .rate = {}, .in_flight = kStreamsPerConnection, .duration = Seconds(10)};
 };
 
 }  // namespace

@@ -35,7 +35,8 @@ void Histogram::Record(Clock::duration duration) {
 int64_t Histogram::count() const { return counts_->total_count; }
 
 double Histogram::Microseconds(double percentile) const {
-  const int64_t nanoseconds = hdr_value_at_percentile(counts_.get(), percentile);
+  const int64_t nanoseconds =
+      hdr_value_at_percentile(counts_.get(), percentile);
   return static_cast<double>(nanoseconds) / 1000;
 }
 

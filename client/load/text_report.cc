@@ -57,8 +57,9 @@ std::string TextReport(const RunResult& run) {
   AddPercentiles(out, "send lag", run.send_lag);
   if (run.unsent > 0) {
     AddRow(out, "unsent",
-           absl::StrCat(run.unsent, " calls were due but never made, so the "
-                                    "true latency is worse"));
+           absl::StrCat(run.unsent,
+                        " calls were due but never made, so the "
+                        "true latency is worse"));
   }
   return out;
 }

@@ -31,9 +31,10 @@ void CountChecked(bool right, Counts& counts) {
   ++(right ? counts.items_ok : counts.wrong);
 }
 
-absl::StatusOr<std::vector<v1::Key>> FindOrMakeKeys(const Client& client, const Settings& settings) {
- std::vector<v1::Key> keys;
- if (settings.mix[kKeyGen] == 1) return keys;
+absl::StatusOr<std::vector<v1::Key>> FindOrMakeKeys(const Client& client,
+                                                    const Settings& settings) {
+  std::vector<v1::Key> keys;
+  if (settings.mix[kKeyGen] == 1) return keys;
   v1::KeyGenRequest request;
   request.set_algorithm(settings.algorithm->name);
   for (size_t i = 0; i < settings.keys; ++i) {
@@ -42,7 +43,8 @@ absl::StatusOr<std::vector<v1::Key>> FindOrMakeKeys(const Client& client, const 
     absl::StatusOr<v1::Key> key = client.GetKey(request.name());
     if (absl::IsNotFound(key.status())) key = client.KeyGen(request);
     // Another load generator may have got there in between.
-    if (absl::IsAlreadyExists(key.status())) key = client.GetKey(request.name());
+    if (absl::IsAlreadyExists(key.status()))
+      key = client.GetKey(request.name());
     if (!key.ok()) return key.status();
     if (key->algorithm() != settings.algorithm->name) {
       return absl::FailedPreconditionError(
@@ -60,7 +62,8 @@ Workload::Workload(const Settings& settings, std::vector<v1::Key> keys)
     : settings_(settings),
       new_key_prefix_(absl::StrCat(
           settings.key_prefix, "-new-",
-          absl::Hex(absl::Uniform<uint64_t>(absl::BitGen())), "-")), keys_(std::move(keys)) {}
+          absl::Hex(absl::Uniform<uint64_t>(absl::BitGen())), "-")),
+      keys_(std::move(keys)) {}
 
 absl::StatusOr<Workload> Workload::Prepare(const Settings& settings) {
   PQSIGN_ASSIGN_OR_RETURN(const Client client, Client::Create(settings.daemon));

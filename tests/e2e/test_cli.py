@@ -78,6 +78,17 @@ def test_pipes_of_any_length(signer: Daemon) -> None:
         ok(signer, "verify", *flags, "-", stdin=message)
 
 
+@pytest.mark.parametrize(
+    "context", ["[[aabb]]", "[[ab]]", "[[]]", "[a,b]", "{}", '"a" ', "--", "A=b"]
+)
+def test_a_context_is_signed_as_typed(signer: Daemon, context: str) -> None:
+    for flag in (["--context", context], [f"--context={context}"]):
+        signature = ok(signer, "sign", "--key", "k", *flag, "-")
+        assert signer.api.Verify(
+            key="k", message=b"", context=context.encode(), signature=signature
+        ).valid
+
+
 def test_a_large_file_takes_little_memory(signer: Daemon) -> None:
     with (signer.home / "large").open("wb") as file:
         file.truncate(200 * MIB)
@@ -142,6 +153,8 @@ def test_errors_are_status_2_and_change_no_file(signer: Daemon) -> None:
         ("sign --key k file k.pem", "k.pem"),
         ("sign file", "--key"),
         ("verify file", "--public-key"),
+        ("verify --key k --version 1 k.pem", "k.pem"),
+        ("verify --key k --version k.pem", "--version"),
         ("verify --key k --public-key k.pem file", "--public-key"),
         ("verify --key k k.pem", "k.pem.sig: No such file"),
         ("verify --key k -", "standard input"),
@@ -221,6 +234,8 @@ def test_finding_the_daemon(new_daemon: Callable[..., Daemon]) -> None:
     away.env["PQSIGN_ADDRESS"] = running.address
     ok(away, "health")
     assert "cannot reach" in refused(away, "health", "--address", away.address)
+    away.env["PQSIGN_TIMEOUT"] = "-1"
+    assert "--timeout" in refused(away, "health")
 
 
 def test_help_and_version_need_no_daemon(new_daemon: Callable[..., Daemon]) -> None:

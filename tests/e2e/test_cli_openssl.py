@@ -52,7 +52,9 @@ def test_openssl_verifies_our_signatures(daemon: Daemon, algorithm: str) -> None
 def test_we_verify_openssl_signatures(daemon: Daemon, algorithm: str) -> None:
     (daemon.home / "file").write_bytes(MESSAGE)
     openssl(daemon, f"genpkey -algorithm {algorithm} -out key.pem")
-    openssl(daemon, "pkeyutl -sign -inkey key.pem -in file -out file.sig -pkeyopt context-string:ci")
+    openssl(
+        daemon, "pkeyutl -sign -inkey key.pem -in file -out file.sig -pkeyopt context-string:ci"
+    )
     for make in ("pkey -in key.pem -pubout", "req -x509 -key key.pem -subj /CN=x"):
         for form in ("-outform pem -text", "-outform der"):
             public_key = openssl(daemon, f"{make} {form}")
@@ -72,7 +74,8 @@ def test_other_files_are_refused_with_the_cause(daemon: Daemon) -> None:
         ("pkey -in key.pem -pubout", '"PUBLIC KEY", not a "PRIVATE KEY"'),
         ("x509 -in cert.pem -outform der", '"CERTIFICATE", not a "PRIVATE KEY"'),
         ("pkey -in ec.pem", "ecPublicKey"),
-        ("pkey -in ec.pem -traditional -aes128 -passout pass:x", '"EC PRIVATE KEY"'),
+        ("pkey -in ec.pem -traditional", '"EC PRIVATE KEY"'),
+        ("pkey -in ec.pem -traditional -aes128 -passout pass:x", "encrypted"),
         ("genpkey -algorithm ED25519", "ED25519"),
         ("genpkey -algorithm ML-KEM-768", "2.16.840.1.101.3.4.4.2"),
         ("pkey -in key.pem -provparam ml-dsa.output_formats=oqskeypair", "2560"),

@@ -53,10 +53,8 @@ def one_run(daemon: Daemon, flags: str) -> Any:
     return run
 
 
-def await_signatures(daemon: Daemon) -> None:
-    wait_until(
-        lambda: SIGNATURES in daemon.scrape() and daemon.metric(SIGNATURES) > 0, "a signature"
-    )
+def counted(daemon: Daemon, name: str) -> float:
+    return daemon.metric(name) if f"\n{name}{{" in daemon.scrape() else 0
 
 
 @pytest.mark.parametrize("batch", [0, 1, 16])
@@ -64,7 +62,12 @@ def test_counts_agree_with_the_daemon(daemon: Daemon, batch: int) -> None:
     flags = f"--count 50 --batch {batch} --keys 3 --message-size 0,5,2000 --check-percent 100"
     sign = one_run(daemon, flags)["operations"]["sign"]
     items = 50 * max(batch, 1)
-    assert (sign["calls"], sign["items_ok"], sign["checked"], sign["wrong"]) == (50, items, items, 0)
+    assert (sign["calls"], sign["items_ok"], sign["checked"], sign["wrong"]) == (
+        50,
+        items,
+        items,
+        0,
+    )
     assert sign["call_errors"] == sign["item_errors"] == {}
     assert daemon.metric(SIGNATURES) == items
     assert len(daemon.api.ListKeys().keys) == 3
@@ -104,27 +107,34 @@ def test_an_open_loop_accounts_for_every_call_that_was_due(daemon: Daemon) -> No
         assert run["operations"]["sign"]["latency_us"][percentile] >= lag
 
 
-def test_errors_are_counted_by_code(daemon: Daemon) -> None:
-    with started(daemon, "--json --rate 200 --duration 1.5 --warm-up 0") as process:
-        await_signatures(daemon)
-        daemon.stop(signal.SIGKILL)
+@pytest.mark.parametrize(
+    ("fault", "code"), [(signal.SIGKILL, "UNAVAILABLE"), (signal.SIGSTOP, "DEADLINE_EXCEEDED")]
+)
+def test_errors_are_counted_by_code(daemon: Daemon, fault: signal.Signals, code: str) -> None:
+    # More callers than a connection carries, so some call is always unanswered.
+    flags = "--json --concurrency 300 --duration 50 --warm-up 0 --timeout 2"
+    with started(daemon, flags) as process:
+        wait_until(lambda: counted(daemon, SIGNATURES) > 300, "a reply to arrive")
+        os.kill(daemon.pid, fault)
+        process.send_signal(signal.SIGINT)
         (run,) = json.loads(finish(process))["runs"]
+    daemon.stop(signal.SIGKILL)
     sign = run["operations"]["sign"]
-    assert sign["call_errors"]["UNAVAILABLE"] > 0
-    assert sign["items_ok"] + sum(sign["call_errors"].values()) + run["unsent"] == 300
+    assert sign["call_errors"][code] > 0
+    assert sign["items_ok"] + sum(sign["call_errors"].values()) == sign["calls"]
     assert sign["failed_latency_us"] is not None
 
 
 def test_errors_inside_batches_are_counted(daemon: Daemon) -> None:
     """The daemon comes back without the key, which fails each item but not its call."""
-    flags = "--json --batch 4 --rate 50 --duration 50 --warm-up 0"
+    flags = "--json --batch 4 --rate 50 --max-in-flight 1 --duration 50 --warm-up 0"
     with started(daemon, flags) as process:
-        await_signatures(daemon)
+        wait_until(lambda: counted(daemon, SIGNATURES) > 4, "a reply to arrive")
         process.send_signal(signal.SIGSTOP)
         daemon.stop(signal.SIGKILL)
         daemon.start("--data-dir", daemon.home / "other")
         process.send_signal(signal.SIGCONT)
-        wait_until(lambda: 'method="BatchSign"' in daemon.scrape(), "a batch")
+        wait_until(lambda: counted(daemon, "pqsign_batch_items_total"), "a batch")
         process.send_signal(signal.SIGINT)
         (run,) = json.loads(finish(process))["runs"]
     total = run["total"]
@@ -139,7 +149,7 @@ def test_progress_shows_on_a_terminal_and_an_interrupt_reports(daemon: Daemon) -
         shown = b""
         while b"2 callers: " not in shown:
             shown += os.read(ours, 1000)
-        await_signatures(daemon)
+        wait_until(lambda: counted(daemon, SIGNATURES), "a signature")
         process.send_signal(signal.SIGINT)
         report = finish(process)
     os.close(ours)
@@ -161,7 +171,9 @@ def test_a_sweep_writes_one_self_contained_page(daemon: Daemon) -> None:
     for chart in charts:
         points = ElementTree.fromstring(f"<svg{chart}</svg>").findall(".//circle")
         assert len(points) == 8 * 3
-        assert all(0 < float(p.attrib["cx"]) < 900 and 0 < float(p.attrib["cy"]) < 440 for p in points)
+        assert all(
+            0 < float(p.attrib["cx"]) < 900 and 0 < float(p.attrib["cy"]) < 440 for p in points
+        )
 
 
 def test_bad_flags_are_refused_before_any_load(daemon: Daemon) -> None:
