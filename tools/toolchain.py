@@ -55,6 +55,7 @@ def _bazel_launcher() -> Install:
         "#!/bin/sh\n"
         "# Bazel's server outlives this call, and would hold a caller's lock or pipe open.\n"
         "exec 3>&- 4>&- 5>&- 6>&- 7>&- 8>&- 9>&-\n"
+        'export USER="${USER:-$(id -u)}"  # Bazel needs one, even without an account.\n'
         f"export JAVA_HOME={shlex.quote(f'{prefix}/lib/jvm')}\n"
         f'exec {shlex.join(command)} --bazelrc="${{0%/*}}/../bazelrc" "$@"\n'
     )
