@@ -126,14 +126,19 @@ void ApplySettings(CLI::App& app, const YAML::Node& settings,
 
 absl::Status ApplyFile(CLI::App& app, const fs::path& path) {
   PQSIGN_ASSIGN_OR_RETURN(const std::string text, ReadSmallFile(path));
+  const auto refuse = [&](const YAML::Exception& error, std::string_view kind) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        path.string(), ", line ", error.mark.line + 1, ": ", kind, error.msg));
+  };
   try {
     std::set<std::string> seen;
     for (const YAML::Node& document : YAML::LoadAll(text)) {
       ApplySettings(app, document, seen);
     }
+  } catch (const YAML::ParserException& error) {
+    return refuse(error, "this is not valid YAML: ");
   } catch (const YAML::Exception& error) {
-    return absl::InvalidArgumentError(absl::StrCat(
-        path.string(), ", line ", error.mark.line + 1, ": ", error.msg));
+    return refuse(error, "");
   }
   return absl::OkStatus();
 }

@@ -77,7 +77,7 @@ TEST(FlagsTest, AnErrorNamesItsLineAndCause) {
       {"allow-experimental: maybe", "\"allow-experimental\" has a bad value"},
       {"data-dir: ~/keys", "\"data-dir\" has a bad value"},
       {"listen: 8443", "\"listen\" has a bad value"},
-      {"a: b: c", "illegal map value"},
+      {"a: b: c", "this is not valid YAML"},
   };
   for (const auto& [line, cause] : cases) {
     EXPECT_THAT(Parse("backend: auto\n" + line).status().message(),

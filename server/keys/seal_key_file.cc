@@ -60,7 +60,7 @@ absl::Status CreateSealKeyFile(const fs::path& path) {
   EVP_EncodeBlock(line.bytes().data(), key.bytes().data(), kSealingKeySize);
   line.bytes().back() = '\n';
 
-  const absl::Status status = CreateFile(path, line.bytes());
+  absl::Status status = CreateFile(path, line.bytes());
   if (absl::IsAlreadyExists(status)) return absl::OkStatus();  // Lost a race.
   LOG_IF(WARNING, status.ok())
       << "Created the seal key " << path

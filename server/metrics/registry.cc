@@ -18,11 +18,11 @@ namespace pqsign {
 namespace {
 
 auto& Add(auto builder, prometheus::Registry& registry, MetricName name,
-          Registry::Labels labels, auto... arguments) {
+          Registry::Labels labels, const auto&... arguments) {
   prometheus::Labels owned;
   for (const auto& [label, value] : labels) owned.emplace(label, value);
   return builder.Name(name.name).Help(name.help).Register(registry).Add(
-      owned, std::move(arguments)...);
+      owned, arguments...);
 }
 
 }  // namespace

@@ -28,9 +28,9 @@ void Admission::Release(Flow flow, size_t bytes) {
   const std::scoped_lock lock(mutex_);
   Account& account = accounts_[static_cast<size_t>(flow.lane)];
   account.total -= bytes;
-  if ((account.by_connection[flow.connection] -= bytes) == 0) {
-    account.by_connection.erase(flow.connection);
-  }
+  size_t& own = account.by_connection[flow.connection];
+  own -= bytes;
+  if (own == 0) account.by_connection.erase(flow.connection);
 }
 
 size_t Admission::held(Lane lane) const {

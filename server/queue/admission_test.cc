@@ -21,8 +21,9 @@ using Tickets = std::vector<Admission::Ticket>;
 // Returns whether it got anything.
 bool Grab(Admission& admission, Flow flow, size_t bytes, Tickets& tickets) {
   absl::StatusOr<Admission::Ticket> ticket = admission.Admit(flow, bytes);
-  if (ticket.ok()) tickets.push_back(*std::move(ticket));
-  return ticket.ok();
+  if (!ticket.ok()) return false;
+  tickets.push_back(*std::move(ticket));
+  return true;
 }
 
 TEST(AdmissionTest, OneFloodStopsAtHalf) {
@@ -54,7 +55,7 @@ TEST(AdmissionTest, RandomTrafficFollowsTheRuleAndNeverExceedsTheBudget) {
     uintptr_t connection;
     size_t bytes;
   };
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
   Admission admission(kBudget);
   std::list<Call> calls;
   for (int step = 0; step < 50'000; ++step) {

@@ -32,6 +32,9 @@ constexpr std::pair<const char*, int> kTransportLimits[] = {
     // The largest message, with room for a context, a key and a signature.
     {GRPC_ARG_MAX_RECEIVE_MESSAGE_LENGTH, kMaxMessageSize + (1 << 20)},
     {GRPC_ARG_MAX_CONCURRENT_STREAMS, 256},
+    // Otherwise gRPC counts finished calls too, and so refuses clients that
+    // keep to that limit. Admission bounds what a cancelled call leaves behind.
+    {"grpc.http.overload_protection", 0},
     {GRPC_ARG_MAX_ALLOWED_INCOMING_CONNECTIONS, 1024},
     {GRPC_ARG_SERVER_HANDSHAKE_TIMEOUT_MS, 10'000},
     // Pings find the dead peers, whose calls would hold their share for hours.

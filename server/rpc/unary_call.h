@@ -50,12 +50,6 @@ class UnaryCall {
   }
 
  protected:
-  // How many signatures or keys the reply will hold, judged before parsing.
-  virtual absl::StatusOr<size_t> CountItems(Wire&) { return 1; }
-
-  // Either fails, or sees to it that Finish is called.
-  virtual absl::Status Start() = 0;
-
   void Finish(absl::Status status) {
     Reactor* reactor = reactor_;
     grpc::Status outcome =
@@ -69,6 +63,12 @@ class UnaryCall {
   Response& response() { return response_; }
 
  private:
+  // How many signatures or keys the reply will hold, judged before parsing.
+  virtual absl::StatusOr<size_t> CountItems(Wire&) { return 1; }
+
+  // Either fails, or sees to it that Finish is called.
+  virtual absl::Status Start() = 0;
+
   absl::Status Enter() {
     PQSIGN_ASSIGN_OR_RETURN(const size_t items, CountItems(request_wire_));
     PQSIGN_RETURN_IF_ERROR(exchange_.Admit(request_wire_.Length() +

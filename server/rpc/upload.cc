@@ -49,12 +49,14 @@ class Upload final : public grpc::ServerReadReactor<grpc::ByteBuffer>,
     }
   }
 
- private:
   void OnReadDone(bool got_part) override {
     operation_.status = got_part ? PrepareHash() : PrepareSign();
     engine_.Submit(*this, {&operation_, 1});
   }
 
+  void OnDone() override { delete this; }
+
+ private:
   absl::Status PrepareHash() {
     if (const size_t size = part_wire_.Length(); size > kReservedBytes) {
       PQSIGN_ASSIGN_OR_RETURN(Admission::Ticket ticket,
@@ -118,8 +120,6 @@ class Upload final : public grpc::ServerReadReactor<grpc::ByteBuffer>,
   void Reply(absl::Status status) {
     Finish(exchange_.End(std::move(status), response_, response_wire_));
   }
-
-  void OnDone() override { delete this; }
 
   Exchange& exchange_;
   Admission& admission_;

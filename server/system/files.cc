@@ -47,12 +47,16 @@ bool Exists(const fs::path& path) {
 }
 
 absl::Status CreateFolders(const fs::path& folder) {
-  if (Exists(folder)) return absl::OkStatus();
-  PQSIGN_RETURN_IF_ERROR(CreateFolders(folder.parent_path()));
-  if (mkdir(folder.c_str(), S_IRWXU) != 0 && errno != EEXIST) {
-    return Cannot("create", folder);
+  fs::path path;
+  for (const fs::path& part : folder) {
+    path /= part;
+    if (Exists(path)) continue;
+    if (mkdir(path.c_str(), S_IRWXU) != 0 && errno != EEXIST) {
+      return Cannot("create", path);
+    }
+    PQSIGN_RETURN_IF_ERROR(SyncName(path));
   }
-  return SyncName(folder);
+  return absl::OkStatus();
 }
 
 absl::Status CreateFile(const fs::path& path, ByteView content) {

@@ -65,6 +65,12 @@ def test_expired_work_is_dropped(slow: Daemon) -> None:
     assert dropped + signed == slow.metric("pqsign_batch_size_sum")
 
 
+def test_calls_past_the_stream_limit_wait_and_do_not_fail(daemon: Daemon) -> None:
+    daemon.api.KeyGen(name="a")
+    calls = [daemon.api.begin("Sign", **ITEM) for _ in range(3000)]
+    assert {call.code().name for call in calls} == {"OK"}
+
+
 def test_concurrent_unary_calls_share_turns(slow: Daemon) -> None:
     for call in [slow.api.begin("Sign", **ITEM) for _ in range(500)]:
         call.result()

@@ -1,8 +1,10 @@
 """The socket, mutual TLS, health, reflection and shutdown."""
 
+import contextlib
 import json
 import os
 import queue
+import resource
 import signal
 import socket
 import subprocess
@@ -132,6 +134,28 @@ def test_bad_tls_files(new_daemon: NewDaemon) -> None:
         ("--tls-cert", Path(os.devnull), os.devnull),
     ]:
         assert cause in daemon.refusal(*listen, flag, path)
+
+
+def test_ml_dsa_certificates(new_daemon: NewDaemon) -> None:
+    daemon = new_daemon()
+    daemon.tls_dir.mkdir(parents=True)
+    command = ["openssl", "req", "-x509", "-newkey", "ML-DSA-65", "-noenc", "-subj", "/CN=test"]
+    subprocess.run([*command, "-keyout", "k", "-out", "c"], cwd=daemon.tls_dir, check=True)
+    for name in ("ca.pem", "server.pem", "client.pem", "server-key.pem", "client-key.pem"):
+        (daemon.tls_dir / name).symlink_to("k" if "key" in name else "c")
+    assert "Signature type: mldsa65" in handshake(daemon.start("--listen", "127.0.0.1:0"))
+
+
+def test_the_limit_on_connections(daemon: Daemon) -> None:
+    _, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (hard, hard))
+    greetings = []
+    with contextlib.ExitStack() as stack:
+        for _ in range(1025):
+            connection = stack.enter_context(socket.socket(socket.AF_UNIX))
+            connection.connect(str(daemon.socket))
+            greetings.append(bool(connection.recv(1)))  # HTTP/2's settings, or the end.
+    assert greetings == [True] * 1024 + [False]
 
 
 def test_ports_in_use(new_daemon: NewDaemon) -> None:
