@@ -11,4 +11,9 @@ local_repository(
     path = "third_party/stand_ins/rules_cc",
 )
 
+local_repository(
+    name = "rules_license",
+    path = "third_party/stand_ins/rules_license",
+)
+
 register_toolchains("//third_party/toolchain")
