@@ -37,6 +37,17 @@ DAEMON = ROOT / "bazel-bin/server/pqsignd"
 PROGRAMS = (DAEMON, ROOT / "bazel-bin/client/pqsign", ROOT / "bazel-bin/client/pqsign-load")
 
 
+def clang_flags() -> list[str]:
+    """Points clang at the headers and libraries that gcc builds with."""
+    prefix = CONDA["main"].path
+    (gcc,) = (prefix / "lib/gcc" / TARGET).glob("[0-9]*")
+    return [
+        f"--target={TARGET}",
+        f"--sysroot={prefix / TARGET / 'sysroot'}",
+        f"--gcc-install-dir={gcc}",
+    ]
+
+
 def _bazel_launcher() -> Install:
     """A `bazel` launcher that knows where the cache keeps the compiler and the libraries."""
     prefix = CONDA["bazel"].ensure()

@@ -42,6 +42,8 @@ PQSIGN_INLINE LaneMask ToMask(I64 truth) {
   return static_cast<LaneMask>(_mm256_movemask_pd(As<__m256d>(truth)));
 }
 
+PQSIGN_INLINE U8 LoadUnaligned(const uint8_t* from) { return Load<U8>(from); }
+
 PQSIGN_INLINE I32 Widen(const uint8_t* from) {
   return As<I32>(_mm256_cvtepi8_epi32(_mm_loadu_si64(from)));
 }

@@ -44,12 +44,22 @@ PQSIGN_INLINE LaneMask ToMask(I64 truth) {
   return _mm512_movepi64_mask(As<__m512i>(truth));
 }
 
-// Compressing straight to memory is slow on several CPUs.
+// Compresses the lane numbers rather than the data, which MemorySanitizer could
+// not follow, and in a register, as several CPUs are slow to do it to memory.
 PQSIGN_INLINE int Compress(I32 a, LaneMask keep, int32_t* to) {
-  Store(_mm512_mask_compress_epi32(As<__m512i>(a), static_cast<__mmask16>(keep),
-                                   As<__m512i>(a)),
-        to);
+  const __m512i all =
+      _mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+  const __m512i lanes =
+      _mm512_mask_compress_epi32(all, static_cast<__mmask16>(keep), all);
+  Store(_mm512_permutexvar_epi32(lanes, As<__m512i>(a)), to);
   return std::popcount(keep);
+}
+
+// In halves. On Zen 5, a run of straddling 512-bit loads is slower, and by an
+// amount that depends on the data: `./run bench timing` shows it.
+PQSIGN_INLINE U8 LoadUnaligned(const uint8_t* from) {
+  return As<U8>(_mm512_inserti64x4(_mm512_castsi256_si512(Load<__m256i>(from)),
+                                   Load<__m256i>(from + 32), 1));
 }
 
 PQSIGN_INLINE I32 Widen(const uint8_t* from) {

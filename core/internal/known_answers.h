@@ -33,12 +33,12 @@ inline constexpr std::string_view kKnownAnswerSeed =
 // Indexed by Algorithm::index. A test checks them against another
 // implementation.
 inline constexpr std::array<KnownAnswer, AllSchemes::kSize> kKnownAnswers = {{
-    {"0", "e42c2f4769625a83872d79a906665beb",
-     "256da9c324879d9a179f5142edac512e"},
-    {"0", "9e1d9f4788637b2cbf7fd5c66e08c5fa",
-     "9b3725755831929f278f93be45b43b89"},
-    {"0", "73f304e9df6a8f8ca7035fff04a286a0",
-     "c7d0ec1da01bf363dbf9a8271d5e435b"},
+    {"510", "e42c2f4769625a83872d79a906665beb",
+     "04f7ed9585fae950fac24b3f48b59dc0"},
+    {"1380", "9e1d9f4788637b2cbf7fd5c66e08c5fa",
+     "ab06e23f5d46e8386ebd79b4daba8b16"},
+    {"270", "73f304e9df6a8f8ca7035fff04a286a0",
+     "89a9a9642cf2bf8c8301c27c836cc757"},
 }};
 
 absl::Status CheckKnownAnswer(const Algorithm& algorithm,

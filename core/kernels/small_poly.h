@@ -106,7 +106,7 @@ class SparseProduct {
               &Opaque(rotations[2 * kN + first - c.exponent(term)]);
           PQSIGN_UNROLL
           for (size_t i = 0; i < kSums; ++i) {
-            sums[i].Add(Load<U8>(from + i * kVectorSize));
+            sums[i].Add(LoadUnaligned(from + i * kVectorSize));
           }
         }
         const auto bias = static_cast<uint8_t>((end - begin) * P::kEta);

@@ -3,6 +3,7 @@
 //
 //   MulEven, OddLanes, HighHalves   32 x 32 -> 64-bit products
 //   LessThan, ToMask, Compress      lane masks
+//   LoadUnaligned                   loads that straddle cache lines
 //   Widen, Narrow                   between bytes and coefficients
 //   SoloWord, kHasByteShuffle, ...  what suits the instruction set
 

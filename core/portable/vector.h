@@ -58,6 +58,9 @@ PQSIGN_INLINE int Compress(I32 a, LaneMask keep, int32_t* to) {
   return static_cast<int>(count);
 }
 
+// For a run of loads of secrets that straddle cache lines.
+PQSIGN_INLINE U8 LoadUnaligned(const uint8_t* from) { return Load<U8>(from); }
+
 // Loads signed bytes, one to a lane.
 PQSIGN_INLINE I32 Widen(const uint8_t* from) {
   const U32 all = U32{} + Load<uint32_t>(from);

@@ -73,6 +73,7 @@ class Daemon:
             "XDG_RUNTIME_DIR": str(self.home / "run"),
             "XDG_STATE_HOME": str(self.home / "state"),
         }
+        self.launcher = ["pqsignd"]
         self.as_user: list[str] = []
         if ordinary_user and os.geteuid() == 0:
             os.chown(self.home, ORDINARY_UID, ORDINARY_UID)
@@ -216,7 +217,7 @@ class Daemon:
         limit = [] if self.memlock is None else ["prlimit", f"--memlock={self.memlock}"]
         chooses_port = "--metrics-address" in flags or "--config" in flags
         any_port = [] if chooses_port else ["--metrics-address", "127.0.0.1:0"]
-        return [*limit, *self.as_user, "pqsignd", *any_port, *flags]
+        return [*limit, *self.as_user, *self.launcher, *any_port, *flags]
 
 
 NewDaemon = Callable[..., Daemon]

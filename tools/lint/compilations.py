@@ -38,13 +38,7 @@ def compilations(top_folders: set[str], output_base: str) -> list[Compilation]:
     query = f"mnemonic(CppCompile, {' + '.join(targets)})"
     graph = json.loads(bazel.output("aquery", "--output=jsonproto", "--noinclude_artifacts", query))
 
-    prefix = toolchain.CONDA["main"].path
-    (gcc,) = (prefix / "lib/gcc" / toolchain.TARGET).glob("[0-9]*")
-    common = [
-        f"--target={toolchain.TARGET}",
-        f"--sysroot={prefix / toolchain.TARGET / 'sysroot'}",
-        f"--gcc-install-dir={gcc}",
-    ]
+    common = toolchain.clang_flags()
     folders = {
         "external": f"{output_base}/external",
         "bazel-out": bazel.output("info", "output_path"),

@@ -1,0 +1,49 @@
+"""What the compiler made of the core."""
+
+import re
+import subprocess
+
+import pytest
+
+from checkers import BUILT, TARGETS
+
+each_target = pytest.mark.parametrize("target", TARGETS)
+
+
+def disassemble(path):
+    return subprocess.check_output(["objdump", "-d", "--no-show-raw-insn", path], text=True)
+
+
+def divisions(path):
+    return re.findall(r"\t(?:v?i?div\w*)\s.*", disassemble(path))
+
+
+@pytest.mark.parametrize("library", [*TARGETS, "core"])
+def test_nothing_divides(library):
+    """A division's time depends on its operands, and neither taint checker reports one."""
+    path = BUILT / f"core/lib{library}.a"
+    assert "\tret" in disassemble(path)
+    assert divisions(path) == []
+
+
+def test_a_division_would_be_seen():
+    assert divisions(BUILT / "core/testing/libreference.a")
+
+
+@each_target
+def test_a_back_end_shares_no_code(target):
+    """The linker keeps one copy of a weak function, which any back end might then call."""
+    listing = subprocess.check_output(["nm", BUILT / f"core/lib{target}.a"], text=True)
+    functions = re.findall(r" [TW] (.*)", listing)
+    assert functions
+    assert [name for name in functions if f"internal{len(target)}{target}" not in name] == []
+
+
+@pytest.mark.parametrize(
+    ("library", "registers"),
+    [("core", set()), ("portable", set()), ("avx2", {"ymm"}), ("avx512", {"ymm", "zmm"})],
+)
+def test_wide_registers_stay_in_their_back_ends(library, registers):
+    # The API wipes zmm16 to zmm31, once it has seen that the CPU has them.
+    code = re.sub(r"vpxord (%zmm\d+),\1,\1", "", disassemble(BUILT / f"core/lib{library}.a"))
+    assert set(re.findall(r"%([yz]mm)", code)) == registers
