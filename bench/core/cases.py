@@ -30,7 +30,7 @@ CASES = {
         Case("sign-batch", "Sign, batch of 64", "sign"),
         Case("verify", "Verify, one request", "verify"),
         Case("verify-batch", "Verify, batch of 64", "verify"),
-        Case("verify-cold", "Verify, unseen key", "verify-cold", AWS_LC),
+        Case("verify-cold", "Verify, key never seen before", "verify-cold", AWS_LC),
         Case("keygen", "Generate a key", "keygen"),
         Case("sign-cold", "Sign, starting from the seed", "sign-cold"),
         Case("sign-1000-keys", "Sign, 1,000 keys", "sign", ONE_KEY, (), (DEFAULT_ALGORITHM,)),

@@ -7,10 +7,8 @@ import shutil
 import subprocess
 import tempfile
 from pathlib import Path
-from statistics import median
 
-from bench.core import measure
-from bench.core.cases import AWS_LC, CIRCL, DEFAULT_ALGORITHM, OPENSSL
+from bench.core.cases import AWS_LC, CIRCL, OPENSSL
 from tools import bazel, toolchain
 from tools.cache import ROOT, Install
 
@@ -52,23 +50,14 @@ def _aws_lc_rs() -> Path:
     return _peer("aws_lc_rs", command, "target/release/worker", variables)
 
 
-def _circl(avx2: bool, inputs: Path) -> Path:
-    """The fastest of a few link orders, since an unlucky one slows CIRCL by a fifth or more."""
+def _circl(avx2: bool) -> Path:
     variables = {
         "CGO_ENABLED": "0",
         "GOAMD64": "v3" if avx2 else "v1",  # v3 speeds up its scalar Keccak.
         "GOCACHE": str(COMPILERS.path / "go-build"),
         "GOROOT": str(COMPILERS.path / "go"),
     }
-    command = ["go", "build", "-mod=mod", "-buildvcs=false", "-trimpath"]
-    builds = [
-        str(_peer("circl", [*command, f"-ldflags=-randlayout={seed}"], "worker", variables))
-        for seed in range(3)
-    ]
-    entries = [measure.Entry(build, "verify") for build in builds]
-    with measure.start({build: [build, inputs] for build in builds}) as workers:
-        times = measure.alternate(workers, DEFAULT_ALGORITHM, entries, rounds=5)
-    return Path(min(entries, key=lambda entry: median(times[entry])).contender)
+    return _peer("circl", ["go", "build", "-mod=mod", "-buildvcs=false"], "worker", variables)
 
 
 def build() -> tuple[dict[str, list[str | Path]], dict[str, list[str | Path]]]:
@@ -80,7 +69,7 @@ def build() -> tuple[dict[str, list[str | Path]], dict[str, list[str | Path]]]:
     inputs = _inputs()
     peers = {
         AWS_LC: _aws_lc_rs(),
-        CIRCL: _circl("avx2" in backends, inputs),
+        CIRCL: _circl("avx2" in backends),
         OPENSSL: BUILT / "openssl_worker",
     }
     return (

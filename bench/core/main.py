@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import dataclasses
 import json
+import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
@@ -23,7 +24,7 @@ def _parser() -> argparse.ArgumentParser:
     only.add_argument("--algorithm", action="extend", nargs="+", type=str.upper, choices=ALGORITHMS)
     only.add_argument("--backend", action="extend", nargs="+", type=str.lower, choices=BACKENDS)
     only.add_argument("--case", action="extend", nargs="+", choices=CASES)
-    parser.add_argument("--rounds", type=int, default=32, help="default: %(default)s")
+    parser.add_argument("--rounds", type=int, default=45, help="default: %(default)s")
     parser.add_argument("--json", type=Path, metavar="FILE", help="write the rows")
     parser.add_argument(
         "--chart", type=Path, metavar="FILE", help=f"draw {DEFAULT_ALGORITHM}'s rows as an SVG"
@@ -78,6 +79,7 @@ def main(arguments: list[str]) -> int:
         print(f"Not measured, because this CPU cannot run it: {', '.join(missing)}")
     backends = [name for name in ours if name in (options.backend or ours)]
 
+    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})  # The workers inherit this.
     print(f"Microseconds per operation on one core of {_cpu_name()}, {options.rounds} rounds\n")
     print(table.HEADER, flush=True)
     rows = []

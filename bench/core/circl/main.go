@@ -4,14 +4,12 @@ package main
 import (
 	"bufio"
 	"bytes"
-	"encoding"
 	"encoding/binary"
 	"fmt"
 	"log"
 	"os"
 	"path/filepath"
 	"runtime"
-	"syscall"
 	"time"
 
 	"github.com/cloudflare/circl/sign"
@@ -49,14 +47,8 @@ func must(err error) {
 	}
 }
 
-// Maps the file: on the heap it would spread CIRCL's allocations over more, colder memory.
 func readRecords(path string) (records []record) {
-	file, err := os.Open(path)
-	must(err)
-	defer file.Close()
-	info, err := file.Stat()
-	must(err)
-	rest, err := syscall.Mmap(int(file.Fd()), 0, int(info.Size()), syscall.PROT_READ, syscall.MAP_PRIVATE|syscall.MAP_POPULATE)
+	rest, err := os.ReadFile(path)
 	must(err)
 	take := func() (field []byte) {
 		end := 4 + binary.LittleEndian.Uint32(rest)
@@ -82,16 +74,13 @@ type workload struct {
 	records  []record
 	signer   sign.PrivateKey
 	verifier sign.PublicKey
-	scratch  sign.PublicKey // Parsing over an old key is faster than allocating one.
 	serial   int
 }
 
 func newWorkload(folder, name string) *workload {
 	w := &workload{algorithm: algorithms[name], records: readRecords(filepath.Join(folder, name))}
-	w.scratch, w.signer = w.DeriveKey(w.records[0].seed)
-	var err error
-	w.verifier, err = w.UnmarshalBinaryPublicKey(w.records[0].publicKey)
-	must(err)
+	_, w.signer = w.DeriveKey(w.records[0].seed)
+	w.verifier = w.parse(&w.records[0])
 	if w.Verify(w.verifier, w.records[1].message, w.records[0].residentSignature, nil) {
 		log.Fatal("accepted a signature of another message")
 	}
@@ -103,8 +92,9 @@ func (w *workload) record(i int) *record {
 }
 
 func (w *workload) parse(r *record) sign.PublicKey {
-	must(w.scratch.(encoding.BinaryUnmarshaler).UnmarshalBinary(r.publicKey))
-	return w.scratch
+	key, err := w.UnmarshalBinaryPublicKey(r.publicKey)
+	must(err)
+	return key
 }
 
 func (w *workload) verify(key sign.PublicKey, message, signature []byte) {
