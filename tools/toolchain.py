@@ -37,6 +37,17 @@ DAEMON = ROOT / "bazel-bin/server/pqsignd"
 PROGRAMS = (DAEMON, ROOT / "bazel-bin/client/pqsign", ROOT / "bazel-bin/client/pqsign-load")
 
 
+def clang_flags() -> list[str]:
+    """Points clang at the headers and libraries that gcc builds with."""
+    prefix = CONDA["main"].path
+    (gcc,) = (prefix / "lib/gcc" / TARGET).glob("[0-9]*")
+    return [
+        f"--target={TARGET}",
+        f"--sysroot={prefix / TARGET / 'sysroot'}",
+        f"--gcc-install-dir={gcc}",
+    ]
+
+
 def _bazel_launcher() -> Install:
     """A `bazel` launcher that knows where the cache keeps the compiler and the libraries."""
     prefix = CONDA["bazel"].ensure()
@@ -55,6 +66,7 @@ def _bazel_launcher() -> Install:
         "#!/bin/sh\n"
         "# Bazel's server outlives this call, and would hold a caller's lock or pipe open.\n"
         "exec 3>&- 4>&- 5>&- 6>&- 7>&- 8>&- 9>&-\n"
+        'export USER="${USER:-$(id -u)}"  # Bazel needs one, even without an account.\n'
         f"export JAVA_HOME={shlex.quote(f'{prefix}/lib/jvm')}\n"
         f'exec {shlex.join(command)} --bazelrc="${{0%/*}}/../bazelrc" "$@"\n'
     )

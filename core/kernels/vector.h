@@ -5,6 +5,7 @@
 //   MulHigh, MulAddPairs, Join      16 x 16 -> 32-bit products
 //   LessThan, ToMask, Compress      lane masks
 //   Widen, Narrow, Narrow16         between widths of lane
+//   LoadUnaligned                   loads that straddle cache lines
 //   SoloWord, kHasByteShuffle, ...  what suits the instruction set
 
 #ifndef PQSIGN_CORE_KERNELS_VECTOR_H_
