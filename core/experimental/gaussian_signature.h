@@ -62,7 +62,8 @@ struct GaussianSignature {
 
  private:
   static constexpr int32_t kStep = 1 << P::kDelta;
-  static constexpr size_t kFixedSize = kSeedSize + P::kL * PackedSize(P::kDelta);
+  static constexpr size_t kFixedSize =
+      kSeedSize + P::kL * PackedSize(P::kDelta);
 };
 
 }  // namespace pqsign::internal::experimental

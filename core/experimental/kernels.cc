@@ -80,11 +80,11 @@ void VerifyAll(std::span<const VerifyTask> tasks) {
   }
 }
 
-// Room for `count` vectors of k polynomials, and for small frames. A test
+// Room for `count` vectors of k + l polynomials, and for small frames. A test
 // checks that it suffices.
 template <class P>
 constexpr size_t StackFor(size_t count) {
-  return count * sizeof(Vector<P::kK>) + size_t{16} * 1024;
+  return count * sizeof(Vector<P::kK + P::kL>) + size_t{16} * 1024;
 }
 
 }  // namespace
@@ -96,8 +96,8 @@ constinit const std::array<SchemeKernels, 8> kDilithium2017Kernels =
           .verifying_key_size = sizeof(experimental::PublicKey<P>),
           .signing_key_size = sizeof(experimental::PublicKey<P>),
           .secret_size = sizeof(experimental::Secret<P>),
-          .key_stack_size = experimental::StackFor<P>(8),
-          .sign_stack_size = experimental::StackFor<P>(20),
+          .key_stack_size = experimental::StackFor<P>(4),
+          .sign_stack_size = experimental::StackFor<P>(11),
           .parse = experimental::ParsePublicKey<P>,
           .generate = experimental::GenerateKey<P>,
           .import = nullptr,

@@ -1,7 +1,7 @@
 // The parameter sets of "CRYSTALS-Dilithium: Digital Signatures from Module
-// Lattices" (2017), and the sizes that follow from them. Throughout this folder,
-// that is "the paper", and names and numbers of tables and algorithms are its.
-// docs/experimental.md has the choices that it leaves open.
+// Lattices" (2017), and the sizes that follow from them. Throughout this
+// folder, that is "the paper", and names and numbers of tables and algorithms
+// are its. docs/experimental.md has the choices that it leaves open.
 
 #ifndef PQSIGN_CORE_EXPERIMENTAL_PARAMETERS_H_
 #define PQSIGN_CORE_EXPERIMENTAL_PARAMETERS_H_

@@ -78,7 +78,8 @@ Vector<kRows> Centred(const Vector<kRows>& v) {
 
 template <int kRows>
 int32_t InfinityNorm(const Vector<kRows>& v) {
-  return std::ranges::max(Map([](int32_t x) { return std::abs(x); }, Centred(v)));
+  return std::ranges::max(
+      Map([](int32_t x) { return std::abs(x); }, Centred(v)));
 }
 
 template <int kRows>

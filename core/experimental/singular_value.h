@@ -32,7 +32,8 @@ inline constexpr auto kCosines = []() consteval {
       sum += term;
       term = -((term * x >> kBits) * x >> kBits) / (n * (n - 1));
     }
-    cosines[j] = static_cast<int32_t>(((sum >> (kBits - kCosineBits - 1)) + 1) >> 1);
+    cosines[j] =
+        static_cast<int32_t>(((sum >> (kBits - kCosineBits - 1)) + 1) >> 1);
   }
   return cosines;
 }();

@@ -86,7 +86,8 @@ class Sam {
   using Block = std::array<uint8_t, kShake128Rate>;
 
   void Absorb(const Block& block) {
-    portable::AbsorbBlocks<portable::kKeccakRounds>(state_, block.size(), block);
+    portable::AbsorbBlocks<portable::kKeccakRounds>(state_, block.size(),
+                                                    block);
     next_ = 0;
   }
 
