@@ -32,6 +32,9 @@ struct Algorithm {
   size_t public_key_size = 0;
   // The long form, such as FIPS 204's skEncode, or 0 if there is none.
   size_t private_key_size = 0;
+  // Whether PKCS#8 holds the long form (or if there is none, the seed) as it
+  // is, rather than RFC 9881's choice of seed, long form or both.
+  bool bare_in_pkcs8 = false;
 
   // Of signature schemes.
   size_t signature_size = 0;  // The largest.

@@ -1,9 +1,11 @@
 #include "core/keys.h"
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
 #include <new>
+#include <string_view>
 
 #include "absl/algorithm/container.h"
 #include "absl/status/status.h"
@@ -12,6 +14,9 @@
 #include "core/algorithm.h"
 #include "core/backend.h"
 #include "core/bytes.h"
+#include "core/composite/composite.h"
+#include "core/composite/schemes.h"
+#include "core/experimental/kernels.h"
 #include "core/internal/declassify.h"
 #include "core/internal/kernels.h"
 #include "core/internal/wrong_size.h"
@@ -20,6 +25,8 @@
 namespace pqsign {
 namespace {
 
+using internal::Composite;
+using internal::CompositeOf;
 using internal::KeyFault;
 using internal::WrongSize;
 
@@ -29,6 +36,27 @@ const char* Describe(KeyFault fault) {
   if (fault == KeyFault::kSecretOutOfRange) return "s1 or s2 is out of range";
   if (fault == KeyFault::kWrongT0) return "t0 does not follow from s1 and s2";
   return "tr is not the hash of the public key";
+}
+
+size_t KeyStackSize(const Algorithm& algorithm,
+                    const internal::SchemeKernels& kernels) {
+  return std::max(kernels.key_stack_size, CompositeOf(algorithm) != nullptr
+                                              ? internal::kClassicalStackSize
+                                              : 0);
+}
+
+absl::Status CheckInput(const Algorithm& algorithm, std::string_view what,
+                        size_t size, ByteView input) {
+  if (algorithm.kind != Algorithm::Kind::kSignature) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        algorithm.name, " encapsulates keys, and does not sign or verify"));
+  }
+  if (size == 0) {
+    return absl::InvalidArgumentError(
+        absl::StrCat(algorithm.name, " has no ", what, " other than its seed"));
+  }
+  if (input.size() == size) return absl::OkStatus();
+  return WrongSize(algorithm.name, what, size, input.size());
 }
 
 }  // namespace
@@ -45,12 +73,15 @@ VerifyingKey::VerifyingKey(const Algorithm& algorithm, Backend backend,
 absl::StatusOr<VerifyingKey> VerifyingKey::Parse(const Algorithm& algorithm,
                                                  ByteView encoded,
                                                  Backend backend) {
-  if (encoded.size() != algorithm.public_key_size) {
-    return WrongSize(algorithm.name, "public key", algorithm.public_key_size,
-                     encoded.size());
-  }
+  absl::Status status =
+      CheckInput(algorithm, "public key", algorithm.public_key_size, encoded);
+  if (!status.ok()) return status;
   VerifyingKey key(algorithm, backend, /*for_signing=*/false);
   key.kernels().parse(encoded.data(), key.memory_.get());
+  if (const Composite* composite = CompositeOf(algorithm)) {
+    status = internal::ParseClassicalHalf(*composite, encoded, key.expanded());
+    if (!status.ok()) return status;
+  }
   return key;
 }
 
@@ -59,11 +90,17 @@ ByteView VerifyingKey::encoded() const {
 }
 
 const internal::SchemeKernels& VerifyingKey::kernels() const {
-  return backend_.kernels().schemes[algorithm_->index];
+  const size_t index = algorithm_->index_in_family;
+  if (algorithm_->family == Algorithm::Family::kDilithium2017) {
+    return internal::kDilithium2017Kernels[index];
+  }
+  const Composite* composite = CompositeOf(*algorithm_);
+  return backend_.kernels()
+      .schemes[composite != nullptr ? composite->ml_dsa : index];
 }
 
-const internal::ExpandedKey& VerifyingKey::expanded() const {
-  return *static_cast<const internal::ExpandedKey*>(memory_.get());
+internal::ExpandedKey& VerifyingKey::expanded() const {
+  return *static_cast<internal::ExpandedKey*>(memory_.get());
 }
 
 SigningKey::SigningKey(const Algorithm& algorithm, Backend backend,
@@ -71,6 +108,7 @@ SigningKey::SigningKey(const Algorithm& algorithm, Backend backend,
     : verifying_key_(algorithm, backend, /*for_signing=*/true),
       secret_(storage.data()) {
   static_assert(internal::kMaxSecretSize <= kStorageSize);
+  Wipe(storage);  // Two keys are then equal if their storage is.
 }
 
 void SigningKey::WipeStorage::operator()(uint8_t* storage) const {
@@ -80,38 +118,53 @@ void SigningKey::WipeStorage::operator()(uint8_t* storage) const {
 absl::StatusOr<SigningKey> SigningKey::FromSeed(const Algorithm& algorithm,
                                                 ByteView seed, Storage storage,
                                                 Backend backend) {
-  if (seed.size() != algorithm.seed_size) {
-    return WrongSize(algorithm.name, "seed", algorithm.seed_size, seed.size());
-  }
+  absl::Status status = CheckInput(algorithm, "seed", algorithm.seed_size, seed);
+  if (!status.ok()) return status;
   SigningKey key(algorithm, backend, storage);
-  const internal::SchemeKernels& kernels = key.verifying_key_.kernels();
-  CallAndWipe(kernels.key_stack_size, [&] {
-    kernels.generate(seed.data(), key.verifying_key_.memory_.get(),
-                     storage.data());
-  });
+  CallAndWipe(KeyStackSize(algorithm, key.verifying_key_.kernels()),
+              [&] { status = key.Generate(seed); });
+  if (!status.ok()) return status;
   return key;
 }
 
 absl::StatusOr<SigningKey> SigningKey::FromPrivateKey(
     const Algorithm& algorithm, ByteView private_key, Storage storage,
     Backend backend) {
-  if (private_key.size() != algorithm.private_key_size) {
-    return WrongSize(algorithm.name, "private key", algorithm.private_key_size,
-                     private_key.size());
-  }
+  absl::Status status = CheckInput(algorithm, "private key",
+                                   algorithm.private_key_size, private_key);
+  if (!status.ok()) return status;
   SigningKey key(algorithm, backend, storage);
-  const internal::SchemeKernels& kernels = key.verifying_key_.kernels();
-  KeyFault fault = KeyFault::kNone;
-  CallAndWipe(kernels.key_stack_size, [&] {
-    fault = kernels.import(private_key.data(), key.verifying_key_.memory_.get(),
-                           storage.data());
-  });
-  if (fault != KeyFault::kNone) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("the ", algorithm.name,
-                     " private key is inconsistent: ", Describe(fault)));
-  }
+  CallAndWipe(KeyStackSize(algorithm, key.verifying_key_.kernels()),
+              [&] { status = key.Import(private_key); });
+  if (!status.ok()) return status;
   return key;
+}
+
+// A composite's seed and private key both start with ML-DSA's seed.
+absl::Status SigningKey::Generate(ByteView seed) {
+  const VerifyingKey& key = verifying_key_;
+  key.kernels().generate(seed.data(), key.memory_.get(), secret_.get());
+  const Composite* composite = CompositeOf(algorithm());
+  if (composite == nullptr) return absl::OkStatus();
+  return internal::GenerateClassicalHalf(*composite,
+                                         seed.subspan(internal::kSeedSize),
+                                         key.expanded(), secret_.get());
+}
+
+absl::Status SigningKey::Import(ByteView private_key) {
+  const VerifyingKey& key = verifying_key_;
+  if (const Composite* composite = CompositeOf(algorithm())) {
+    key.kernels().generate(private_key.data(), key.memory_.get(), secret_.get());
+    return internal::ImportClassicalHalf(
+        *composite, private_key.subspan(internal::kSeedSize), key.expanded(),
+        secret_.get());
+  }
+  const KeyFault fault =
+      key.kernels().import(private_key.data(), key.memory_.get(), secret_.get());
+  if (fault == KeyFault::kNone) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      absl::StrCat("the ", algorithm().name,
+                   " private key is inconsistent: ", Describe(fault)));
 }
 
 bool SigningKey::HasPrivateKey(ByteView private_key) const {
@@ -123,7 +176,7 @@ bool SigningKey::HasPrivateKey(ByteView private_key) const {
   bool same = false;
   CallAndWipe(kStorageSize, [&] {
     uint8_t difference = 0;
-    for (size_t i = 0; i < verifying_key_.kernels().secret_size; ++i) {
+    for (size_t i = 0; i < kStorageSize; ++i) {
       difference |= secret_.get()[i] ^ storage[i];
     }
     same = internal::Declassified(difference == 0);  // The caller is told.

@@ -9,6 +9,7 @@
 #include <memory>
 #include <span>
 
+#include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "core/algorithm.h"
 #include "core/backend.h"
@@ -30,7 +31,8 @@ inline constexpr size_t kCoreStackSize = size_t{160} * 1024;
 // A public key with its matrix expanded. Copies share that memory.
 class VerifyingKey {
  public:
-  // Fails with InvalidArgument if `encoded` has the wrong length.
+  // Fails with InvalidArgument if `algorithm` does not sign, or `encoded` has the
+  // wrong length or holds a point that is not on its curve.
   static absl::StatusOr<VerifyingKey> Parse(
       const Algorithm& algorithm, ByteView encoded,
       Backend backend = Backend::Fastest());
@@ -46,14 +48,14 @@ class VerifyingKey {
 
  private:
   friend class SigningKey;
-  friend class MuHasher;
+  friend class MessageHasher;
   friend class internal::BatchRunner;
 
   // Allocates the memory, which a kernel must then fill.
   VerifyingKey(const Algorithm& algorithm, Backend backend, bool for_signing);
 
   const internal::SchemeKernels& kernels() const;
-  const internal::ExpandedKey& expanded() const;
+  internal::ExpandedKey& expanded() const;
 
   const Algorithm* algorithm_;
   Backend backend_;
@@ -61,7 +63,7 @@ class VerifyingKey {
   std::shared_ptr<void> memory_;
 };
 
-// A private key. Its secrets (K, s1 and s2) live only in storage that the
+// A private key. Its secrets (K, s1, s2 and any classical key) live only in storage that the
 // caller lends, so the caller decides whether they are locked in memory.
 class SigningKey {
  public:
@@ -76,7 +78,7 @@ class SigningKey {
       const Algorithm& algorithm, ByteView seed, Storage storage,
       Backend backend = Backend::Fastest());
 
-  // Reads the long form, FIPS 204's skEncode. Fails with InvalidArgument, and
+  // Reads the long form: FIPS 204's skEncode, or a composite's private key. Fails with InvalidArgument, and
   // names the cause, if the length is wrong, s1 or s2 is out of range, or t0 or
   // tr does not follow from the rest.
   static absl::StatusOr<SigningKey> FromPrivateKey(
@@ -98,6 +100,10 @@ class SigningKey {
   };
 
   SigningKey(const Algorithm& algorithm, Backend backend, Storage storage);
+
+  // Each fills the key in, from bytes of the right length.
+  absl::Status Generate(ByteView seed);
+  absl::Status Import(ByteView private_key);
 
   VerifyingKey verifying_key_;
   std::unique_ptr<uint8_t, WipeStorage> secret_;

@@ -8,14 +8,12 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
+#include "core/algorithm.h"
 #include "core/bytes.h"
 #include "core/internal/framed_message.h"
-#include "core/internal/kernels.h"
 #include "core/internal/names.h"
 #include "core/internal/parameters.h"
 #include "core/internal/wrong_size.h"
-#include "core/keys.h"
-#include "core/shake.h"
 
 namespace pqsign {
 namespace {
@@ -67,6 +65,7 @@ absl::StatusOr<Message> Message::Prehashed(std::string_view hash,
   if (message.ok()) {
     message->framed_.header[0] = 1;
     message->framed_.hash_oid = oid;
+    message->hash_ = name;
   }
   return message;
 }
@@ -78,22 +77,21 @@ absl::StatusOr<Message> Message::ExternalMu(ByteView mu) {
   return Message({.is_mu = true, .body = mu});
 }
 
-absl::StatusOr<MuHasher> MuHasher::Create(const VerifyingKey& key,
-                                          ByteView context) {
-  const absl::StatusOr<Message> empty = Message::Pure({}, context);
-  if (!empty.ok()) return empty.status();
-  MuHasher hasher(key.backend());
-  for (const ByteView piece :
-       key.kernels().mu_input(key.expanded(), empty->framed())) {
-    hasher.Update(piece);
+absl::Status Message::CheckFits(const Algorithm& algorithm) const {
+  const auto refuse = [&algorithm](const auto&... what) {
+    return absl::InvalidArgumentError(absl::StrCat(algorithm.name, what...));
+  };
+  if (is_mu() && !algorithm.takes_mu) return refuse(" takes no mu");
+  if (!context().empty() && !algorithm.takes_context) {
+    return refuse(" takes no context");
   }
-  return hasher;
-}
-
-Mu MuHasher::Finish() const {
-  Mu mu;
-  Shake(shake_).Squeeze(mu);
-  return mu;
+  if (hash_.empty() || algorithm.takes_any_prehash ||
+      hash_ == algorithm.own_prehash) {
+    return absl::OkStatus();
+  }
+  return algorithm.own_prehash.empty()
+             ? refuse(" takes no pre-hashed message")
+             : refuse(" takes only a ", algorithm.own_prehash, " digest");
 }
 
 }  // namespace pqsign

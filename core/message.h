@@ -8,12 +8,11 @@
 #include <cstdint>
 #include <string_view>
 
+#include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "core/backend.h"
+#include "core/algorithm.h"
 #include "core/bytes.h"
 #include "core/internal/framed_message.h"
-#include "core/keys.h"
-#include "core/shake.h"
 
 namespace pqsign {
 
@@ -29,18 +28,27 @@ class Message {
   // The empty message, with no context.
   Message() = default;
 
-  // ML-DSA. Fails if the context is too long.
+  // The message itself. Fails if the context is too long.
   static absl::StatusOr<Message> Pure(ByteView message, ByteView context = {});
 
-  // HashML-DSA. `hash` is spelled as in ACVP ("SHA2-512", "SHA3-256",
+  // HashML-DSA, or for an algorithm that has an own_prehash, the same as the
+  // message itself. `hash` is spelled as in ACVP ("SHA2-512", "SHA3-256",
   // "SHAKE-128"), in any letter case. Fails if the hash is unknown, the digest
   // has the wrong length or the context is too long.
   static absl::StatusOr<Message> Prehashed(std::string_view hash,
                                            ByteView digest,
                                            ByteView context = {});
 
-  // A mu computed elsewhere, as by MuHasher. Fails unless it has 64 bytes.
+  // A mu computed elsewhere, as by MessageHasher. Fails unless it has 64 bytes.
   static absl::StatusOr<Message> ExternalMu(ByteView mu);
+
+  // Fails if `algorithm` has no way to sign this: nothing is ever ignored.
+  absl::Status CheckFits(const Algorithm& algorithm) const;
+
+  bool is_mu() const { return framed_.is_mu; }
+  std::string_view hash() const { return hash_; }  // Empty unless prehashed.
+  ByteView body() const { return framed_.body; }  // Message, digest or mu.
+  ByteView context() const { return framed_.context; }
 
   const internal::FramedMessage& framed() const { return framed_; }
 
@@ -48,25 +56,7 @@ class Message {
   explicit Message(const internal::FramedMessage& framed) : framed_(framed) {}
 
   internal::FramedMessage framed_;
-};
-
-// Computes mu for a message that arrives in pieces, in constant memory. A
-// signature over that mu is an ordinary ML-DSA signature over the message.
-class MuHasher {
- public:
-  // Fails if the context is too long. Keeps no reference to either argument.
-  static absl::StatusOr<MuHasher> Create(const VerifyingKey& key,
-                                         ByteView context = {});
-
-  void Update(ByteView piece) { shake_.Absorb(piece); }
-
-  // The mu of the pieces so far.
-  Mu Finish() const;
-
- private:
-  explicit MuHasher(Backend backend) : shake_(Shake::Shake256(backend)) {}
-
-  Shake shake_;
+  std::string_view hash_;
 };
 
 }  // namespace pqsign

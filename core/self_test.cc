@@ -45,6 +45,21 @@ absl::Status CheckVerifier(const VerifyingKey& key, const Message& message,
   return absl::OkStatus();
 }
 
+// Its ML-DSA half has a test of its own, and ECDSA has no fixed answer.
+absl::Status CheckComposite(const Algorithm& algorithm, Backend backend) {
+  std::array<uint8_t, SigningKey::kStorageSize> storage;
+  const std::string seed =
+      absl::StrCat(internal::kKnownAnswerSeed, internal::kKnownAnswerSeed);
+  const absl::StatusOr<SigningKey> key =
+      SigningKey::FromSeed(algorithm, AsBytes(seed), storage, backend);
+  if (!key.ok() ||
+      internal::Fingerprint(key->verifying_key().encoded(), backend) !=
+          internal::kCompositePublicKeys[algorithm.index_in_family]) {
+    return Failure(algorithm, backend, "wrong public key");
+  }
+  return PairwiseTest(*key);
+}
+
 }  // namespace
 
 namespace internal {
@@ -79,16 +94,19 @@ absl::Status CheckKnownAnswer(const Algorithm& algorithm,
 absl::Status KnownAnswerTest(Backend backend) {
   absl::Status status;
   for (const Algorithm& algorithm : Algorithms()) {
-    status.Update(internal::CheckKnownAnswer(
-        algorithm, internal::kKnownAnswers[algorithm.index], backend));
+    if (algorithm.family == Algorithm::Family::kDilithium) {
+      status.Update(internal::CheckKnownAnswer(
+          algorithm, internal::kKnownAnswers[algorithm.index_in_family], backend));
+    } else if (algorithm.family == Algorithm::Family::kComposite) {
+      status.Update(CheckComposite(algorithm, backend));
+    }
   }
   return status;
 }
 
 absl::Status PairwiseTest(const SigningKey& key) {
-  // No caller's message is known to have this mu, and the signature is dropped.
-  constexpr Mu kMu = {};
-  const Message message = *Message::ExternalMu(kMu);
+  // The signature is dropped.
+  const Message message = *Message::Pure(AsBytes("pqsign pairwise test"));
   const absl::StatusOr<std::string> signature = Sign(key, message);
   if (!signature.ok()) return signature.status();
   return CheckVerifier(key.verifying_key(), message, *signature);

@@ -10,7 +10,8 @@
 
 namespace pqsign {
 
-// Known answers for key generation, signing and verifying, for each algorithm.
+// Known answers for key generation, signing and verifying, for each algorithm
+// that signs, except the two of 2017. core/kem.h has the KEMs' tests.
 absl::Status KnownAnswerTest(Backend backend);
 
 // Signs with `key`, and verifies with a fresh parse of its encoded public key.

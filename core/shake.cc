@@ -12,16 +12,24 @@
 namespace pqsign {
 
 Shake Shake::Shake128(Backend backend) {
-  return {internal::kShake128Rate, backend};
+  return {internal::kShake128Rate, backend.kernels().absorb};
 }
 
 Shake Shake::Shake256(Backend backend) {
-  return {internal::kShake256Rate, backend};
+  return {internal::kShake256Rate, backend.kernels().absorb};
+}
+
+Shake Shake::TurboShake128(Backend backend) {
+  return {internal::kShake128Rate, backend.kernels().absorb_turbo};
+}
+
+Shake Shake::TurboShake256(Backend backend) {
+  return {internal::kShake256Rate, backend.kernels().absorb_turbo};
 }
 
 Shake& Shake::Absorb(ByteView input) {
   while (!input.empty()) {
-    if (offset_ == 0) input = backend_.kernels().absorb(state_, rate_, input);
+    if (offset_ == 0) input = absorb_(state_, rate_, input);
     const size_t count = std::min(input.size(), rate_ - offset_);
     const MutableByteView block = state_bytes().subspan(offset_);
     for (size_t i = 0; i < count; ++i) block[i] ^= input[i];
@@ -54,7 +62,7 @@ MutableByteView Shake::state_bytes() {
 
 void Shake::Permute() {
   static constexpr std::array<uint8_t, internal::kShake128Rate> kZeros = {};
-  backend_.kernels().absorb(state_, rate_, ByteView(kZeros).first(rate_));
+  absorb_(state_, rate_, ByteView(kZeros).first(rate_));
   offset_ = 0;
 }
 

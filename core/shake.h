@@ -1,4 +1,5 @@
-// SHAKE128 and SHAKE256 (FIPS 202), for public data: the state is not wiped.
+// SHAKE (FIPS 202) and TurboSHAKE (RFC 9861, with the domain byte 0x1F). The
+// state is not wiped.
 
 #ifndef PQSIGN_CORE_SHAKE_H_
 #define PQSIGN_CORE_SHAKE_H_
@@ -16,19 +17,24 @@ class Shake {
  public:
   static Shake Shake128(Backend backend = Backend::Fastest());
   static Shake Shake256(Backend backend = Backend::Fastest());
+  static Shake TurboShake128(Backend backend = Backend::Fastest());
+  static Shake TurboShake256(Backend backend = Backend::Fastest());
 
   // All absorbing comes before any squeezing.
   Shake& Absorb(ByteView input);
   void Squeeze(MutableByteView output);
 
  private:
-  Shake(size_t rate, Backend backend) : backend_(backend), rate_(rate) {}
+  using State = std::array<uint64_t, 25>;
+  using AbsorbBlocks = ByteView (*)(State& state, size_t rate, ByteView input);
+
+  Shake(size_t rate, AbsorbBlocks absorb) : absorb_(absorb), rate_(rate) {}
 
   MutableByteView state_bytes();
   void Permute();
 
-  std::array<uint64_t, 25> state_ = {};
-  Backend backend_;
+  State state_ = {};
+  AbsorbBlocks absorb_;
   size_t rate_;
   size_t offset_ = 0;  // Within the block being absorbed or squeezed.
   bool squeezing_ = false;

@@ -11,6 +11,8 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "core/bytes.h"
+#include "core/composite/composite.h"
+#include "core/composite/schemes.h"
 #include "core/internal/kernels.h"
 #include "core/internal/parameters.h"
 #include "core/internal/wrong_size.h"
@@ -21,92 +23,115 @@
 namespace pqsign {
 namespace internal {
 
-// Sorts jobs by the kernels that their keys belong to, and runs each group.
+// Sorts jobs by algorithm and back end, and runs each group on its kernels.
 class BatchRunner {
  public:
   template <class Job>
   static void Run(std::span<Job> jobs) {
-    for (size_t first = 0; first < jobs.size(); first += kMaxBatch) {
-      const size_t count = std::min(kMaxBatch, jobs.size() - first);
-      std::array<Job*, kMaxBatch> sorted;
-      for (size_t i = 0; i < count; ++i) sorted[i] = &jobs[first + i];
-      for (std::span<Job*> rest(sorted.data(), count); !rest.empty();) {
-        const SchemeKernels& kernels = KernelsOf(*rest.front()->key);
+    while (!jobs.empty()) {
+      std::array<Job*, kMaxBatch> accepted;
+      size_t count = 0;
+      for (; count < kMaxBatch && !jobs.empty(); jobs = jobs.subspan(1)) {
+        jobs.front().status = Prepare(jobs.front());
+        if (jobs.front().status.ok()) accepted[count++] = &jobs.front();
+      }
+      for (std::span<Job*> rest(accepted.data(), count); !rest.empty();) {
+        const VerifyingKey& key = PublicKeyOf(*rest.front());
         const auto others = std::ranges::partition(rest, [&](const Job* job) {
-          return &KernelsOf(*job->key) == &kernels;
+          return &PublicKeyOf(*job).algorithm() == &key.algorithm() &&
+                 &PublicKeyOf(*job).kernels() == &key.kernels();
         });
-        RunGroup(kernels, std::span<Job*>(rest.begin(), others.begin()));
+        RunGroup(key.kernels(), CompositeOf(key.algorithm()),
+                 std::span<Job*>(rest.begin(), others.begin()));
         rest = others;
       }
     }
   }
 
  private:
-  static const SchemeKernels& KernelsOf(const VerifyingKey& key) {
-    return key.kernels();
+  static const VerifyingKey& PublicKeyOf(const VerifyJob& job) {
+    return *job.key;
   }
-  static const SchemeKernels& KernelsOf(const SigningKey& key) {
-    return key.verifying_key().kernels();
+  static const VerifyingKey& PublicKeyOf(const SignJob& job) {
+    return job.key->verifying_key();
   }
 
-  static void RunGroup(const SchemeKernels& kernels,
+  // Each resets the job's results, and says whether it can run.
+  static absl::Status Prepare(VerifyJob& job) {
+    job.valid = false;
+    return job.message.CheckFits(job.key->algorithm());
+  }
+
+  static absl::Status Prepare(SignJob& job) {
+    const Algorithm& algorithm = job.key->algorithm();
+    job.report = {};
+    if (job.signature.size() != algorithm.signature_size) {
+      return WrongSize(algorithm.name, "signature buffer",
+                       algorithm.signature_size, job.signature.size());
+    }
+    if (!job.randomness.fixed().empty() && !algorithm.can_be_deterministic) {
+      return absl::InvalidArgumentError(
+          absl::StrCat(algorithm.name, " cannot sign deterministically"));
+    }
+    return job.message.CheckFits(algorithm);
+  }
+
+  static void RunGroup(const SchemeKernels& kernels, const Composite* composite,
                        std::span<VerifyJob*> jobs) {
-    std::array<VerifyTask, kMaxBatch> tasks;
+    std::array<VerifyTask, kMaxBatch> buffer;
+    const std::span tasks = std::span(buffer).first(jobs.size());
     std::ranges::transform(jobs, tasks.begin(), [](VerifyJob* job) {
       return VerifyTask{&job->key->expanded(), &job->message.framed(),
                         job->signature.data(), job->signature.size(),
                         &job->valid};
     });
-    kernels.verify(std::span(tasks).first(jobs.size()));
+    if (composite == nullptr) return kernels.verify(tasks);
+    VerifyComposites(*composite, kernels, tasks);
   }
 
-  static void RunGroup(const SchemeKernels& kernels, std::span<SignJob*> jobs) {
-    const auto refused = std::ranges::partition(jobs, Accept);
-    jobs = {jobs.begin(), refused.begin()};
-    if (jobs.empty()) return;
-
-    std::array<SignTask, kMaxBatch> tasks;
+  static void RunGroup(const SchemeKernels& kernels, const Composite* composite,
+                       std::span<SignJob*> jobs) {
+    std::array<SignTask, kMaxBatch> buffer;
+    const std::span tasks = std::span(buffer).first(jobs.size());
     using FreshBytes = std::array<uint8_t, kMaxBatch * kSeedSize>;
-    CallAndWipe(kernels.sign_stack_size + sizeof(FreshBytes), [&] {
+    const size_t stack_size =
+        std::max(kernels.sign_stack_size,
+                 composite != nullptr ? kClassicalStackSize : 0);
+    CallAndWipe(stack_size + sizeof(FreshBytes), [&] {
       FreshBytes fresh;
       size_t used = 0;
       std::ranges::transform(jobs, tasks.begin(), [&](SignJob* job) {
-        const Randomness::Bytes* fixed = job->randomness.fixed();
-        return SignTask{.key = &job->key->verifying_key().expanded(),
-                        .secret = job->key->secret_.get(),
-                        .message = &job->message.framed(),
-                        .rnd = fixed != nullptr ? fixed->data()
-                                                : &fresh[kSeedSize * used++],
-                        .signature = job->signature.data(),
-                        .mu = job->mu.data(),
-                        .report = &job->report,
-                        .signature_size = job->signature.size(),
-.succeeded = false};
+        const ByteView fixed = job->randomness.fixed();
+        return SignTask{
+            .key = &job->key->verifying_key().expanded(),
+            .secret = job->key->secret_.get(),
+            .message = &job->message.framed(),
+            .rnd = fixed.empty() ? &fresh[kSeedSize * used++] : fixed.data(),
+            .signature = job->signature.data(),
+            .mu = job->mu.data(),
+            .report = &job->report,
+            .signature_size = job->signature.size(),
+            .rnd_is_mask_seed = fixed.size() == kLongSeedSize};
       });
       FillRandom(std::span(fresh).first(kSeedSize * used));
-      kernels.sign(std::span(tasks).first(jobs.size()));
+      if (composite == nullptr) return kernels.sign(tasks);
+      SignComposites(*composite, kernels, tasks);
     });
     for (size_t i = 0; i < jobs.size(); ++i) {
+      SignJob& job = *jobs[i];
+      job.signature = job.signature.first(tasks[i].signature_size);
       if (tasks[i].succeeded) continue;
-      jobs[i]->status = absl::InternalError(absl::StrCat(
-          "all ", kMaxAttempts, " signing attempts were rejected"));
+      job.status = absl::InternalError(absl::StrCat(
+          "no signature came of ", job.report.attempts, " attempts"));
     }
-  }
-
-  // Resets the job's results, and returns whether it can run.
-  static bool Accept(SignJob* job) {
-    const Algorithm& algorithm = job->key->algorithm();
-    job->report = {};
-    job->status =
-        job->signature.size() == algorithm.signature_size
-            ? absl::OkStatus()
-            : WrongSize(algorithm.name, "signature buffer",
-                        algorithm.signature_size, job->signature.size());
-    return job->status.ok();
   }
 };
 
 }  // namespace internal
+
+Randomness Randomness::Deterministic() {
+  return Randomness(internal::kZeroRnd);
+}
 
 void SignBatch(std::span<SignJob> jobs) { internal::BatchRunner::Run(jobs); }
 
@@ -116,6 +141,7 @@ absl::StatusOr<std::string> Sign(const SigningKey& key, const Message& message,
   SignJob job = {&key, message, randomness, AsMutableBytes(signature)};
   SignBatch({&job, 1});
   if (!job.status.ok()) return job.status;
+  signature.resize(job.signature.size());
   return signature;
 }
 

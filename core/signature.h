@@ -26,37 +26,43 @@ class Randomness {
   using Bytes = std::array<uint8_t, 32>;
 
   // Fresh from the kernel for each signature.
-  static Randomness Hedged() { return Randomness(nullptr); }
+  static Randomness Hedged() { return Randomness({}); }
 
-  // All zeros. One fault while signing the same message twice can give up the
-  // key, so prefer Hedged.
-  static Randomness Deterministic() { return Randomness(&kZeros); }
+  // None. One fault while signing the same message twice can give up the key,
+  // so prefer Hedged.
+  static Randomness Deterministic();
 
   // For known-answer tests. Borrows `rnd`.
   static Randomness FixedForTesting(const Bytes& rnd) {
-    return Randomness(&rnd);
+    return Randomness(rnd);
   }
 
-  // Null if hedged.
-  const Bytes* fixed() const { return fixed_; }
+  // Round 3's own randomized mode, for its known-answer tests alone. It takes
+  // the mask seed as it is, so a repeat, as in a cloned machine, gives up the
+  // key. Borrows `seed`.
+  static Randomness Round3MaskSeedForTesting(const std::array<uint8_t, 64>& seed) {
+    return Randomness(seed);
+  }
+
+  // Empty if hedged.
+  ByteView fixed() const { return fixed_; }
 
  private:
-  static constexpr Bytes kZeros = {};
+  explicit Randomness(ByteView fixed) : fixed_(fixed) {}
 
-  explicit Randomness(const Bytes* fixed) : fixed_(fixed) {}
-
-  const Bytes* fixed_;
+  ByteView fixed_;
 };
 
 struct SignJob {
   const SigningKey* key = nullptr;
   Message message = {};
   Randomness randomness = Randomness::Hedged();
-  // Receives the signature, and must have the algorithm's signature_size.
+  // Receives the signature, and must have the algorithm's signature_size. If
+  // the signature is shorter, this view shrinks to fit it.
   MutableByteView signature = {};
 
   // Results. Signing fails with InvalidArgument if `signature` has the wrong
-  // size, and with Internal if every allowed attempt is rejected, which on
+  // size or the algorithm lacks what the job asks for, and with Internal if every allowed attempt is rejected, which on
   // sound hardware has a probability below 2^-256.
   absl::Status status = {};
   Mu mu = {};
@@ -68,8 +74,10 @@ struct VerifyJob {
   Message message = {};
   ByteView signature = {};  // Of any length.
 
-  // The result.
+  // Results. A message that does not fit the algorithm is InvalidArgument, and
+  // is never valid. A bad signature is no error.
   bool valid = false;
+  absl::Status status = {};
 };
 
 // FIPS 204, Algorithm 7.

@@ -38,16 +38,21 @@ inline constexpr size_t kMaxBatch = 64;
 // rejected with a probability below 2^-256.
 inline constexpr uint32_t kMaxAttempts = 1000;
 
+inline constexpr std::array<uint8_t, kSeedSize> kZeroRnd = {};
+
 struct SignTask {
   const ExpandedKey* key;  // From `generate` or `import`.
   const uint8_t* secret;   // Likewise.
   const FramedMessage* message;
-  const uint8_t* rnd;
+  const uint8_t* rnd;  // kZeroRnd itself, if the signature is deterministic.
   uint8_t* signature;
   uint8_t* mu;
   SignReport* report;  // Starts at zero.
-  size_t signature_size;  // Starts as the largest. A scheme may lower it.
-  bool succeeded;      // Starts false.
+  size_t signature_size = 0;  // Starts as the largest. A scheme may lower it.
+  bool succeeded = false;
+  // Round 3's randomized mode, for its known answers: rnd is the 64-byte mask
+  // seed itself.
+  bool rnd_is_mask_seed = false;
 };
 
 struct VerifyTask {
@@ -85,14 +90,20 @@ struct SchemeKernels {
 
   void (*sign)(std::span<SignTask> tasks);
   void (*verify)(std::span<const VerifyTask> tasks);
+
+  // Whether mu is hashed with TurboSHAKE256 rather than SHAKE256.
+  bool hashes_with_turbo = false;
 };
 
-struct Kernels {
-  // For each whole block of `input`, XORs it in and applies Keccak-f[1600].
-  // Returns the bytes that are left over.
-  ByteView (*absorb)(KeccakState& state, size_t rate, ByteView input);
+// For each whole block of `input`, XORs it in and permutes. Returns the bytes
+// that are left over.
+using Absorb = ByteView (*)(KeccakState& state, size_t rate, ByteView input);
 
-  // Indexed by Algorithm::index.
+struct Kernels {
+  Absorb absorb;        // With 24 rounds.
+  Absorb absorb_turbo;  // With 12.
+
+  // Indexed by Algorithm::index_in_family.
   std::array<SchemeKernels, AllSchemes::kSize> schemes;
 };
 

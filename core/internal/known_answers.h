@@ -11,6 +11,7 @@
 #include "core/algorithm.h"
 #include "core/backend.h"
 #include "core/bytes.h"
+#include "core/composite/schemes.h"
 #include "core/internal/schemes.h"
 
 namespace pqsign::internal {
@@ -30,7 +31,7 @@ struct KnownAnswer {
 inline constexpr std::string_view kKnownAnswerSeed =
     "pqsign known-answer test seed 01";
 
-// Indexed by Algorithm::index. A test checks them against another
+// Indexed by Algorithm::index_in_family. A test checks them against another
 // implementation.
 inline constexpr std::array<KnownAnswer, AllSchemes::kSize> kKnownAnswers = {{
     {"510", "e42c2f4769625a83872d79a906665beb",
@@ -40,6 +41,11 @@ inline constexpr std::array<KnownAnswer, AllSchemes::kSize> kKnownAnswers = {{
     {"270", "73f304e9df6a8f8ca7035fff04a286a0",
      "89a9a9642cf2bf8c8301c27c836cc757"},
 }};
+
+// Of the key whose seed is that one twice. They also pin down how a stored seed
+// gives an ECDSA key, which no standard says.
+inline constexpr std::array<std::string_view, kComposites.size()> kCompositePublicKeys = {
+};
 
 absl::Status CheckKnownAnswer(const Algorithm& algorithm,
                               const KnownAnswer& answer, Backend backend);

@@ -54,16 +54,24 @@ struct Parameters {
   static constexpr int kW1Bits = std::bit_width(kW1Count - 1U);
 
   static constexpr size_t kHintSize = kOmega + kK;
+  static constexpr size_t kResponseSize = kL * PackedSize(kZBits) + kHintSize;
   static constexpr size_t kPublicKeySize = kSeedSize + kK * PackedSize(kT1Bits);
 };
 
+// The mean attempts are those of NIST's errata to FIPS 204.
 // clang-format off
 struct Level2 : Parameters<Table1Column{.k = 4, .l = 4, .eta = 2, .tau = 39,
-    .gamma1 = 1 << 17, .gamma2 = (kQ - 1) / 88, .omega = 80, .lambda = 128}> {};
+    .gamma1 = 1 << 17, .gamma2 = (kQ - 1) / 88, .omega = 80, .lambda = 128}> {
+  static constexpr double kMeanAttempts = 4.36;
+};
 struct Level3 : Parameters<Table1Column{.k = 6, .l = 5, .eta = 4, .tau = 49,
-    .gamma1 = 1 << 19, .gamma2 = (kQ - 1) / 32, .omega = 55, .lambda = 192}> {};
+    .gamma1 = 1 << 19, .gamma2 = (kQ - 1) / 32, .omega = 55, .lambda = 192}> {
+  static constexpr double kMeanAttempts = 5.14;
+};
 struct Level5 : Parameters<Table1Column{.k = 8, .l = 7, .eta = 2, .tau = 60,
-    .gamma1 = 1 << 19, .gamma2 = (kQ - 1) / 32, .omega = 75, .lambda = 256}> {};
+    .gamma1 = 1 << 19, .gamma2 = (kQ - 1) / 32, .omega = 75, .lambda = 256}> {
+  static constexpr double kMeanAttempts = 3.91;
+};
 // clang-format on
 
 }  // namespace pqsign::internal

@@ -34,6 +34,7 @@ constexpr Algorithm XWingRow() {
   row.seed_size = kUnitSize;
   row.public_key_size += kX25519Size;
   row.private_key_size = 0;
+  row.bare_in_pkcs8 = true;
   row.ciphertext_size += kX25519Size;
   return row;
 }

@@ -44,29 +44,12 @@ struct NinetiesPrimitives {
   static void ExpandKey(Key& key, EncodeRow encode_row) {
     RejectionSampler<UniformRule> sampler;
     for (int number = 0; number < P::kK * P::kK; ++number) {
-      KeyStream stream = {key.rho(), MatrixNonce<P::kK>(number)};
-      stream.Continue(0, sampler.Begin(stream.key, stream.nonce));
-      while (!sampler.Advance(stream, 0)) {
-      }
+      SampleWithAes(key.rho(), MatrixNonce<P::kK>(number), sampler);
       ReadSample(sampler, key.a_hat[number]);
     }
     for (int row = 0; !kWhole && row < P::kK; ++row) encode_row(row);
     H({key.encoded.data(), P::kPublicKeySize}, key.hash.data());
   }
-
- private:
-  // Gives a sampler what it asks of a lane.
-  struct KeyStream {
-    void Continue(int /*lane*/, const Stream& wanted) {
-      const size_t size = wanted.output_blocks * wanted.rate;
-      AesStream(key, nonce, offset, wanted.output, size);
-      offset += size;
-    }
-
-    const uint8_t* key;
-    int nonce;
-    size_t offset = 0;
-  };
 };
 
 }  // namespace pqsign::internal::PQSIGN_TARGET::kem

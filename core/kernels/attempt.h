@@ -12,6 +12,7 @@
 #include <cstring>
 #include <optional>
 
+#include "core/internal/aes_stream.h"
 #include "core/internal/declassify.h"
 #include "core/internal/kernels.h"
 #include "core/internal/parameters.h"
@@ -31,11 +32,9 @@
 
 namespace pqsign::internal::PQSIGN_TARGET {
 
-template <class S>
+template <class P, size_t kChallengeSize>
 class Attempt {
  public:
-  using P = typename S::Level;
-
   // Line 11: y = ExpandMask(rho'', kappa), one polynomial at a time. Attempt
   // number n, counting from 0, has kappa = n l.
   Stream ExpandMask(const uint8_t* mask_seed, int number, int column) {
@@ -43,6 +42,14 @@ class Attempt {
     WriteSeedBlock<kLongSeedSize, kShake256Rate>(
         mask_seed, number * P::kL + column, bytes);
     return {bytes, 1, bytes, kMaskBlocks};
+  }
+
+  // The same for Dilithium-AES, which needs no lanes.
+  void ExpandMaskWithAes(const uint8_t* mask_seed, int number) {
+    for (int column = 0; column < P::kL; ++column) {
+      AesStream(mask_seed, static_cast<uint16_t>(number * P::kL + column), 0,
+                packed_y_[column], PackedSize(P::kZBits));
+    }
   }
 
   // Lines 12 to 15: w = A y, and c~ = H(mu || w1Encode(HighBits(w))).
@@ -67,8 +74,8 @@ class Attempt {
     // The challenge of a rejected attempt is the hash of a w1 that stays
     // hidden, and so is independent of the key: "CRYSTALS-Dilithium: Algorithm
     // Specifications and Supporting Documentation" (version 3.1), section 5.5.
-    Declassify(commitment_.c_tilde(), S::kChallengeSize);
-    return c_.template Begin<S::kChallengeSize>(commitment_.c_tilde());
+    Declassify(commitment_.c_tilde(), kChallengeSize);
+    return c_.template Begin<kChallengeSize>(commitment_.c_tilde());
   }
 
   Challenge<P::kTau>& challenge() { return c_; }
@@ -128,8 +135,8 @@ class Attempt {
 
     // Line 33: sigEncode, Algorithm 26.
     static_assert(kPackingSlack<P::kZBits> <= P::kHintSize);
-    std::memcpy(signature, commitment_.c_tilde(), S::kChallengeSize);
-    uint8_t* next = signature + S::kChallengeSize;
+    std::memcpy(signature, commitment_.c_tilde(), kChallengeSize);
+    uint8_t* next = signature + kChallengeSize;
     for (const Poly& poly : z) {
       for (int i = 0; i < kVectors; ++i) {
         Pack<P::kZBits>(P::kGamma1 - poly.Get(i), next, i);

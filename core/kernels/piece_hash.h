@@ -68,8 +68,9 @@ class PieceHash {
 // The input of mu = H(tr || M', 64): FIPS 204, Algorithm 7, line 6.
 template <class S>
 Pieces MuInput(const ExpandedKey& key, const FramedMessage& m) {
-  return {ByteView(key.tr).first(S::kTrSize), m.header, m.context, m.hash_oid,
-          m.body};
+  const ByteView tr = ByteView(key.tr).first(S::kTrSize);
+  if (!S::kSeparatesDomains) return {tr, m.body};
+  return {tr, m.header, m.context, m.hash_oid, m.body};
 }
 
 }  // namespace pqsign::internal::PQSIGN_TARGET

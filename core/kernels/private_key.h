@@ -77,7 +77,7 @@ template <class S>
                                     Secret<typename S::Level>& secret) {
   using Rule = BoundedRule<S::kEta>;
   SpongeLanes<S::kRounds> lanes;
-  SamplerPool<Rule, S::kRounds> pool(lanes, rho_prime, S::kL + S::kK);
+  SamplerPool<Rule, S::kRounds, S::kExpandsWithAes> pool(lanes, rho_prime, S::kL + S::kK);
   const auto keep = [&secret](int number, const auto& sampler) {
     secret.s[number].Fill([&](int i) { return Rule::Offset(sampler.Get(i)); });
   };
@@ -96,6 +96,7 @@ void GenerateKey(const uint8_t* seed, void* memory, uint8_t* secret_memory) {
   // Line 1: (rho, rho', K) = H(xi || k || l).
   uint8_t block[kShake256Rate];
   WriteSeedBlock<kSeedSize, kShake256Rate>(seed, S::kL << 8 | S::kK, block);
+  if (!S::kSeparatesDomains) Pad(block, kSeedSize);
   KeccakState hash = {};
   AbsorbBlocks<S::kRounds>(hash, kShake256Rate, block);
   const auto* rho = reinterpret_cast<const uint8_t*>(hash.data());

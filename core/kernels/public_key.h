@@ -10,6 +10,7 @@
 
 #include "core/internal/kernels.h"
 #include "core/internal/parameters.h"
+#include "core/kernels/growing_hash.h"
 #include "core/kernels/ntt.h"
 #include "core/kernels/packing.h"
 #include "core/kernels/poly.h"
@@ -47,7 +48,7 @@ class PublicKeyExpansion {
   using Key = PublicKey<typename S::Level>;
 
   explicit PublicKeyExpansion(Key& key)
-      : matrix_(lanes_, key.encoded.data(), S::kK * S::kL), key_(key) {}
+      : matrix_(lanes_, key.encoded.data(), S::kK * S::kL), hash_(key.encoded.data()), key_(key) {}
 
   // For a key that is encoded in full.
   void Run() {
@@ -60,12 +61,12 @@ class PublicKeyExpansion {
   template <class EncodeRow>
   void Run(EncodeRow encode_row) {
     const auto start = [this](int lane) {
-      return StartHashing(lane) || matrix_.Start(lane, [](int number) {
+      return hash_.Start(lanes_, lane) || matrix_.Start(lane, [](int number) {
         return (number / S::kL) << 8 | number % S::kL;
       });
     };
     lanes_.Run(start, [&](int lane) {
-      if (lane == hash_lane_) return PauseHashing();
+      if (hash_.Finish(lanes_, lane)) return;
       matrix_.Finish(lane, [this](int number, const auto& sampler) {
         SetElement(number / S::kL, number % S::kL, sampler);
       });
@@ -74,12 +75,10 @@ class PublicKeyExpansion {
         if (++rows_ > published_rows_) Publish(rows_);
       }
     });
-    std::memcpy(key_.tr.data(), hash_.data(), key_.tr.size());
+    std::memcpy(key_.tr.data(), hash_.digest(), key_.tr.size());
   }
 
  private:
-  static constexpr int kNoLane = -1;
-
   void SetElement(int row, int column,
                   const RejectionSampler<UniformRule>& sampler) {
     for (int i = 0; i < kVectors; i += 2) {
@@ -95,40 +94,17 @@ class PublicKeyExpansion {
   // Lets the hash read the encoding as far as its first `rows` rows.
   void Publish(int rows) {
     published_rows_ = rows;
-    ready_blocks_ = Key::RowOffset(rows) / kShake256Rate;
-    if (rows == S::kK) {
-      Pad(key_.encoded.data(), S::kPublicKeySize);
-      ++ready_blocks_;
-    }
-  }
-
-  bool StartHashing(int lane) {
-    if (hash_lane_ != kNoLane || hashed_blocks_ == ready_blocks_) return false;
-    lanes_.Restore(lane, hash_);
-    lanes_.Continue(lane,
-                    {.input = &key_.encoded[hashed_blocks_ * kShake256Rate],
-                     .input_blocks = ready_blocks_ - hashed_blocks_});
-    hashed_blocks_ = ready_blocks_;
-    hash_lane_ = lane;
-    return true;
-  }
-
-  void PauseHashing() {
-    lanes_.Save(hash_lane_, hash_);
-    hash_lane_ = kNoLane;
+    hash_.Extend(Key::RowOffset(rows));
+    if (rows == S::kK) hash_.End(S::kPublicKeySize);
   }
 
   SpongeLanes<S::kRounds> lanes_;
-  SamplerPool<UniformRule, S::kRounds> matrix_;
+  SamplerPool<UniformRule, S::kRounds, S::kExpandsWithAes> matrix_;
+  GrowingHash hash_;
   Key& key_;
   int elements_[S::kK] = {};  // Sampled so far, in each row.
   int rows_ = 0;              // Leading rows that are whole.
   int published_rows_ = 0;
-
-  KeccakState hash_ = {};
-  int hash_lane_ = kNoLane;
-  size_t ready_blocks_ = 0;
-  size_t hashed_blocks_ = 0;
 };
 
 // FIPS 204, Algorithm 8, lines 1, 5 and 6: all that does not depend on the

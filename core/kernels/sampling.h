@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <cstring>
 
+#include "core/internal/aes_stream.h"
 #include "core/internal/declassify.h"
 #include "core/internal/kernels.h"
 #include "core/internal/parameters.h"
@@ -110,9 +111,28 @@ struct BoundedRule {
   }
 };
 
+// Runs `sampler` to its end on the AES stream of `seed` and `nonce`.
+template <class Sampler>
+void SampleWithAes(const uint8_t* seed, int nonce, Sampler& sampler) {
+  struct {  // Gives the sampler what it asks of a lane.
+    void Continue(int /*lane*/, const Stream& wanted) {
+      const size_t size = wanted.output_blocks * wanted.rate;
+      AesStream(key, nonce, offset, wanted.output, size);
+      offset += size;
+    }
+
+    const uint8_t* key;
+    uint16_t nonce;
+    size_t offset;
+  } stream = {seed, static_cast<uint16_t>(nonce), 0};
+  stream.Continue(0, sampler.Begin(seed, nonce));
+  while (!sampler.Advance(stream, 0)) {
+  }
+}
+
 // Samples `count` polynomials, as many at a time as there are lanes. Number i
 // has the nonce nonce(i), and is given to take(i, sampler).
-template <class Rule, int kRounds>
+template <class Rule, int kRounds, bool kWithAes = false>
 class SamplerPool {
  public:
   SamplerPool(SpongeLanes<kRounds>& lanes, const uint8_t* seed, int count)
@@ -123,13 +143,18 @@ class SamplerPool {
   bool Start(int lane, Nonce nonce) {
     if (started_ == count_) return false;
     numbers_[lane] = started_;
-    lanes_.Begin(lane, samplers_[lane].Begin(seed_, nonce(started_++)));
+    if constexpr (kWithAes) {  // It is done at once, and its lane just waits.
+      SampleWithAes(seed_, nonce(started_++), samplers_[lane]);
+      lanes_.Begin(lane, {});
+    } else {
+      lanes_.Begin(lane, samplers_[lane].Begin(seed_, nonce(started_++)));
+    }
     return true;
   }
 
   template <class Take>
   void Finish(int lane, Take take) {
-    if (samplers_[lane].Advance(lanes_, lane)) {
+    if (kWithAes || samplers_[lane].Advance(lanes_, lane)) {
       take(numbers_[lane], samplers_[lane]);
     }
   }

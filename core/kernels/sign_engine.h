@@ -68,7 +68,7 @@ class SignEngine {
   enum class Stage : uint8_t { kMasking, kHashing, kSampling, kReady };
 
   struct Slot {
-    Attempt<S> attempt;
+    Attempt<P, S::kChallengeSize> attempt;
     Request* request;
     uint32_t number;
     int masks_pending;
@@ -76,6 +76,13 @@ class SignEngine {
   };
 
   Slot& SlotAt(unsigned position) { return slots_[position % kSlots]; }
+
+  static Pieces MaskSeedInput(const Request& request) {
+    const SignTask& task = *request.task;
+    const bool has_rnd = S::kAlwaysHashesRnd || task.rnd != kZeroRnd.data();
+    return {request.secret().k, ByteView(task.rnd, has_rnd ? kSeedSize : 0),
+            ByteView(task.mu, kMuSize)};
+  }
 
   // Algorithm 7, lines 6 and 7: mu, then rho'' = H(K || rnd || mu).
   void DeriveMaskSeeds() {
@@ -87,13 +94,8 @@ class SignEngine {
     const auto begin = [&](int lane) {
       auto& [hash, request, has_mu] = work[lane];
       const SignTask& task = *request->task;
-      lanes_.Begin(
-          lane,
-          has_mu
-              ? hash.Begin({request->secret().k, ByteView(task.rnd, kSeedSize),
-                            ByteView(task.mu, kMuSize)},
-                           request->mask_seed)
-              : hash.Begin(MuInput<S>(*task.key, *task.message), task.mu));
+      lanes_.Begin(lane, has_mu ? hash.Begin(MaskSeedInput(*request), request->mask_seed)
+                                : hash.Begin(MuInput<S>(*task.key, *task.message), task.mu));
     };
     size_t next = 0;
     const auto start = [&](int lane) {
@@ -120,6 +122,9 @@ class SignEngine {
   bool Admit(Request*& place) {
     if (admitted_ == tasks_.size()) return false;
     place = &requests_[admitted_++];
+    if (!S::kAlwaysHashesRnd && place->task->rnd_is_mask_seed) {
+      std::memcpy(place->mask_seed, place->task->rnd, kLongSeedSize);
+    }
     place->opened = 0;
     place->finished = false;
     return true;
@@ -142,14 +147,16 @@ class SignEngine {
     Slot& slot = SlotAt(opened_++);
     slot.request = request;
     slot.number = request->opened++;
-    slot.masks_pending = P::kL;
+    slot.masks_pending = S::kExpandsWithAes ? 0 : P::kL;
     slot.stage = Stage::kMasking;
     next_column_ = 0;
     return true;
   }
 
-  // Gives `lane` a polynomial of the newest attempt's mask.
+  // Gives `lane` a polynomial of the newest attempt's mask. An AES mask gains
+  // nothing from a spare lane, so it waits until its attempt commits.
   bool ExpandMask(int lane) {
+    if constexpr (S::kExpandsWithAes) return Open();
     if (next_column_ == P::kL && !Open()) return false;
     Slot& slot = SlotAt(opened_ - 1);
     owners_[lane] = &slot;
@@ -172,6 +179,10 @@ class SignEngine {
       }
       if (slot.number - request.decided() >= kMaxCommitted) return false;
       ++committed_;
+      if constexpr (S::kExpandsWithAes) {
+        slot.attempt.ExpandMaskWithAes(request.mask_seed,
+                                       static_cast<int>(slot.number));
+      }
       slot.stage = Stage::kHashing;
       owners_[lane] = &slot;
       lanes_.Begin(lane, slot.attempt.Commit(request.key(), request.task->mu));
@@ -236,7 +247,7 @@ void SignAll(std::span<SignTask> tasks) {
 template <class S>
 inline constexpr size_t kSignWorkspaceSize =
     sizeof(SignEngine<S>) + kLanes * sizeof(PieceHash) +
-    Attempt<S>::kWorkspaceSize;
+    Attempt<typename S::Level, S::kChallengeSize>::kWorkspaceSize;
 
 }  // namespace pqsign::internal::PQSIGN_TARGET
 

@@ -21,6 +21,7 @@ constexpr size_t kFramesSize = 8192;
 
 constinit const Kernels kKernels = {
     .absorb = AbsorbBlocks<kKeccakRounds>,
+    .absorb_turbo = AbsorbBlocks<TurboShakePrimitives::kRounds>,
     .schemes = AllSchemes::Map([]<class S>(S /*scheme*/) {
       using P = typename S::Level;
       static_assert(sizeof(Secret<P>) <= kMaxSecretSize);
@@ -36,6 +37,7 @@ constinit const Kernels kKernels = {
           .mu_input = MuInput<S>,
           .sign = SignAll<S>,
           .verify = VerifyAll<S>,
+.hashes_with_turbo = S::kRounds != kKeccakRounds,
       };
     }),
 };

@@ -25,17 +25,15 @@
 
 namespace pqsign::internal::PQSIGN_TARGET {
 
-template <class S>
+template <class P, size_t kChallengeSize>
 class Verification {
  public:
-  using P = typename S::Level;
-
   // Lines 2 and 3. Returns whether the signature is well formed.
   bool Decode(ByteView signature) {
-    if (signature.size() != S::kSignatureSize) return false;
+    if (signature.size() != kSignatureSize) return false;
     c_tilde_ = signature.data();
     // It is seldom in the cache, and there is hashing to do in the meantime.
-    for (size_t i = 0; i < S::kSignatureSize; i += 64) {
+    for (size_t i = 0; i < kSignatureSize; i += 64) {
       __builtin_prefetch(c_tilde_ + i, /*write=*/0, /*locality=*/2);
     }
     return IsCanonicalHint<P>(hint());
@@ -46,7 +44,7 @@ class Verification {
 
   // Line 8: c = SampleInBall(c~).
   Stream SampleChallenge() {
-    return c_.template Begin<S::kChallengeSize>(c_tilde_);
+    return c_.template Begin<kChallengeSize>(c_tilde_);
   }
 
   Challenge<P::kTau>& challenge() { return c_; }
@@ -90,13 +88,14 @@ class Verification {
 
   // Line 13.
   bool Matches() const {
-    return std::memcmp(commitment_.c_tilde(), c_tilde_, S::kChallengeSize) == 0;
+    return std::memcmp(commitment_.c_tilde(), c_tilde_, kChallengeSize) == 0;
   }
 
  private:
   // The signature is c~ || z || h.
+  static constexpr size_t kSignatureSize = kChallengeSize + P::kResponseSize;
   const uint8_t* packed_z(int column) const {
-    return c_tilde_ + S::kChallengeSize + column * PackedSize(P::kZBits);
+    return c_tilde_ + kChallengeSize + column * PackedSize(P::kZBits);
   }
   const uint8_t* hint() const { return packed_z(P::kL); }
 

@@ -32,7 +32,7 @@ class VerifyEngine {
 
  private:
   struct Slot {
-    Verification<S> verification;
+    Verification<typename S::Level, S::kChallengeSize> verification;
     PieceHash mu_hash;
     const VerifyTask* task;
   };
