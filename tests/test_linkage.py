@@ -50,6 +50,6 @@ def test_is_hardened(program):
     elf = subprocess.check_output(
         ["readelf", "--wide", "--segments", "--dynamic", program], text=True
     )
-    assert {"PIE", "BIND_NOW", "GNU_RELRO", "GNU_STACK"} <= set(elf.split())
+    assert {"PIE", "NOW", "GNU_RELRO", "GNU_STACK"} <= set(elf.split())
     assert " RWE " not in elf
     assert "__stack_chk_fail" in symbols(program, "--dynamic", "--undefined-only")
