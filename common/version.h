@@ -5,7 +5,9 @@
 
 namespace pqsign {
 
-inline constexpr std::string_view kVersion = "0.1.0";
+// The release and the commit, such as "0.1.0+6abb27c0a1b2". It ends in ".dirty"
+// if tracked files had been changed.
+extern const std::string_view kVersion;
 
 }  // namespace pqsign
 

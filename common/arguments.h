@@ -1,0 +1,36 @@
+// Hands values to CLI11 so that they arrive as they were typed.
+
+#ifndef PQSIGN_COMMON_ARGUMENTS_H_
+#define PQSIGN_COMMON_ARGUMENTS_H_
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace pqsign {
+
+// CLI11 reads the value [[aabb]] as an escaped [ab]. Escaping such a value once
+// more delivers it as it was typed.
+inline std::string KeepBrackets(std::string_view argument) {
+  const size_t start = argument.starts_with("--") ? argument.find('=') + 1 : 0;
+  const std::string_view value = argument.substr(start);
+  if (!value.starts_with("[[") || !value.ends_with("]]")) {
+    return std::string(argument);
+  }
+  std::string escaped(argument.substr(0, start));
+  for (const char c : value) escaped.append(2, c);
+  return escaped;
+}
+
+// For CLI::App::parse, which takes them last first.
+inline std::vector<std::string> ArgumentsToParse(int argc,
+                                                 const char* const* argv) {
+  std::vector<std::string> arguments;
+  for (int i = argc - 1; i > 0; --i) arguments.push_back(KeepBrackets(argv[i]));
+  return arguments;
+}
+
+}  // namespace pqsign
+
+#endif  // PQSIGN_COMMON_ARGUMENTS_H_
