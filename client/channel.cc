@@ -2,15 +2,17 @@
 
 #include <grpcpp/create_channel.h>
 #include <grpcpp/security/credentials.h>
-#include <grpcpp/security/tls_certificate_provider.h>
 #include <grpcpp/security/tls_credentials_options.h>
 
+#include <filesystem>
 #include <memory>
-#include <vector>
+#include <string>
+#include <string_view>
 
+#include "absl/status/status_macros.h"
 #include "client/address.h"
-#include "client/tls_files.h"
-#include "common/status_macros.h"
+#include "common/paths.h"
+#include "formats/tls_files.h"
 
 namespace pqsign {
 namespace {
@@ -21,14 +23,18 @@ constexpr int kConnectTimeoutMs = 5000;
 
 absl::StatusOr<std::shared_ptr<grpc::ChannelCredentials>> MutualTls(
     const ConnectionOptions& options) {
-  PQSIGN_ASSIGN_OR_RETURN(const TlsFiles files, ReadTlsFiles(options));
-  const auto provider = std::make_shared<tls::InMemoryCertificateProvider>();
-  PQSIGN_RETURN_IF_ERROR(provider->UpdateRoot(files.ca));
-  PQSIGN_RETURN_IF_ERROR(provider->UpdateIdentityKeyCertPair(
-      std::vector<tls::IdentityKeyOrSignerCertPair>{
-          {files.private_key, files.certificate_chain}}));
-  PQSIGN_RETURN_IF_ERROR(provider->ValidateCredentials()).SetPrepend()
-      << "bad TLS files: ";
+  const auto path = [&](const std::string& chosen, std::string_view usual) {
+    return chosen.empty()
+               ? (std::filesystem::path(options.tls_dir) / usual).string()
+               : chosen;
+  };
+  ABSL_ASSIGN_OR_RETURN(
+      const TlsProvider provider,
+      LoadTlsFiles({.ca = path(options.tls_ca, kTlsCaFile),
+                    .cert = path(options.tls_cert, kTlsClientCertFile),
+                    .key = path(options.tls_key, kTlsClientKeyFile)},
+                   "HOST:PORT needs mutual TLS, with files such as `pqsign tls "
+                   "init` makes"));
 
   tls::TlsChannelCredentialsOptions settings;
   settings.set_root_certificate_provider(provider);
@@ -41,13 +47,12 @@ absl::StatusOr<std::shared_ptr<grpc::ChannelCredentials>> MutualTls(
 
 absl::StatusOr<std::shared_ptr<grpc::Channel>> OpenChannel(
     const ConnectionOptions& options, grpc::ChannelArguments arguments) {
-  PQSIGN_ASSIGN_OR_RETURN(const Address address,
-                          Address::Parse(options.address));
+  ABSL_ASSIGN_OR_RETURN(const Address address, Address::Parse(options.address));
   // A socket is guarded by its file's permissions.
   std::shared_ptr<grpc::ChannelCredentials> credentials =
       grpc::InsecureChannelCredentials();
   if (address.kind != Address::Kind::kUnixSocket) {
-    PQSIGN_ASSIGN_OR_RETURN(credentials, MutualTls(options));
+    ABSL_ASSIGN_OR_RETURN(credentials, MutualTls(options));
   }
   // gRPC would send even a call to localhost through $https_proxy.
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY,

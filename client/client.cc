@@ -1,33 +1,34 @@
 #include "client/client.h"
 
-#include <google/protobuf/empty.pb.h>
-#include <google/protobuf/wrappers.pb.h>
 #include <grpcpp/client_context.h>
-#include <grpcpp/generic/generic_stub.h>
 
 #include <algorithm>
 #include <cstddef>
-#include <future>
 #include <memory>
 #include <span>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <utility>
 #include <vector>
 
+#include "absl/status/status_macros.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "client/address.h"
 #include "client/channel.h"
 #include "common/limits.h"
-#include "common/status_macros.h"
 #include "core/algorithm.h"
+#include "grpc/health/v1/health.grpc.pb.h"
 #include "pqsign/v1/key_service.grpc.pb.h"
 #include "pqsign/v1/signing_service.grpc.pb.h"
 
 namespace pqsign {
 namespace {
 
+namespace health = grpc::health::v1;
+
+using HealthStub = health::Health::Stub;
 using KeyStub = v1::KeyService::Stub;
 using SigningStub = v1::SigningService::Stub;
 
@@ -74,7 +75,9 @@ absl::Status FromItemError(const v1::Error& error) {
 struct Client::Connection {
   // gRPC's own words for a failed connection do not say what to do about it.
   absl::Status Explain(const grpc::Status& status) const {
-    if (status.error_code() == grpc::StatusCode::UNAVAILABLE) {
+    // On a live connection, this code is the daemon's, and has its own cause.
+    if (status.error_code() == grpc::StatusCode::UNAVAILABLE &&
+        channel->GetState(/*try_to_connect=*/false) != GRPC_CHANNEL_READY) {
       return absl::UnavailableError(absl::StrCat(
           "cannot reach the daemon at ", options.address,
           ": is pqsignd running there",
@@ -91,15 +94,19 @@ struct Client::Connection {
     return FromGrpc(status);
   }
 
+  template <typename Stub>
+  Stub& StubOf() const {
+    return *std::get<std::unique_ptr<Stub>>(stubs);
+  }
+
   template <typename Stub, typename Request, typename Response>
   absl::StatusOr<Response> Call(Method<Stub, Request, Response> method,
                                 const Request& request) const {
     grpc::ClientContext context;
     context.set_deadline(options.Deadline());
     Response response;
-    Stub& stub = *std::get<std::unique_ptr<Stub>>(stubs);
-    PQSIGN_RETURN_IF_ERROR(
-        Explain((stub.*method)(&context, request, &response)));
+    ABSL_RETURN_IF_ERROR(
+        Explain((StubOf<Stub>().*method)(&context, request, &response)));
     return response;
   }
 
@@ -130,39 +137,29 @@ struct Client::Connection {
 
   ConnectionOptions options;
   std::shared_ptr<grpc::Channel> channel;
-  std::pair<std::unique_ptr<KeyStub>, std::unique_ptr<SigningStub>> stubs;
+  std::tuple<std::unique_ptr<HealthStub>, std::unique_ptr<KeyStub>,
+             std::unique_ptr<SigningStub>>
+      stubs;
 };
 
 Client::Client(std::shared_ptr<const Connection> connection)
     : connection_(std::move(connection)) {}
 
 absl::StatusOr<Client> Client::Create(const ConnectionOptions& options) {
-  PQSIGN_ASSIGN_OR_RETURN(const auto channel, OpenChannel(options));
+  ABSL_ASSIGN_OR_RETURN(const auto channel, OpenChannel(options));
   return Client(std::make_shared<Connection>(
       Connection{.options = options,
                  .channel = channel,
-                 .stubs = {v1::KeyService::NewStub(channel),
+                 .stubs = {health::Health::NewStub(channel),
+                           v1::KeyService::NewStub(channel),
                            v1::SigningService::NewStub(channel)}}));
 }
 
 absl::Status Client::CheckHealth() const {
-  // gRPC installs no stub for its health service. On the wire, the request for
-  // the whole server is empty, and the response is an enum in field 1.
-  using Request = google::protobuf::Empty;
-  using Response = google::protobuf::Int32Value;
-  constexpr int kServing = 1;
-
-  grpc::ClientContext context;
-  context.set_deadline(connection_->options.Deadline());
-  Response response;
-  const auto done = std::make_shared<std::promise<grpc::Status>>();
-  grpc::TemplatedGenericStub<Request, Response>(connection_->channel)
-      .UnaryCall(
-          &context, "/grpc.health.v1.Health/Check", {},
-          &Request::default_instance(), &response,
-          [done](const grpc::Status& status) { done->set_value(status); });
-  PQSIGN_RETURN_IF_ERROR(connection_->Explain(done->get_future().get()));
-  if (response.value() != kServing) {
+  ABSL_ASSIGN_OR_RETURN(
+      const auto response,
+      connection_->Call(&HealthStub::Check, health::HealthCheckRequest()));
+  if (response.status() != health::HealthCheckResponse::SERVING) {
     return absl::UnavailableError(absl::StrCat(
         "the daemon at ", connection_->options.address, " is not serving"));
   }
@@ -170,15 +167,15 @@ absl::Status Client::CheckHealth() const {
 }
 
 absl::StatusOr<v1::Key> Client::KeyGen(const v1::KeyGenRequest& request) const {
-  PQSIGN_ASSIGN_OR_RETURN(const auto response,
-                          connection_->Call(&KeyStub::KeyGen, request));
+  ABSL_ASSIGN_OR_RETURN(const auto response,
+                        connection_->Call(&KeyStub::KeyGen, request));
   return response.key();
 }
 
 absl::StatusOr<v1::Key> Client::ImportKey(
     const v1::ImportKeyRequest& request) const {
-  PQSIGN_ASSIGN_OR_RETURN(const auto response,
-                          connection_->Call(&KeyStub::ImportKey, request));
+  ABSL_ASSIGN_OR_RETURN(const auto response,
+                        connection_->Call(&KeyStub::ImportKey, request));
   return response.key();
 }
 
@@ -187,8 +184,8 @@ absl::StatusOr<v1::Key> Client::GetKey(std::string_view name,
   v1::GetKeyRequest request;
   request.set_name(name);
   request.set_version(version);
-  PQSIGN_ASSIGN_OR_RETURN(const auto response,
-                          connection_->Call(&KeyStub::GetKey, request));
+  ABSL_ASSIGN_OR_RETURN(const auto response,
+                        connection_->Call(&KeyStub::GetKey, request));
   return response.key();
 }
 
@@ -196,13 +193,20 @@ absl::Status Client::ListKeys(
     absl::FunctionRef<void(const v1::Key&)> visit) const {
   v1::ListKeysRequest request;
   request.set_page_size(kMaxPageSize);
+  std::string first_problem;
+  size_t unusable = 0;
   do {
-    PQSIGN_ASSIGN_OR_RETURN(const auto page,
-                            connection_->Call(&KeyStub::ListKeys, request));
+    ABSL_ASSIGN_OR_RETURN(const auto page,
+                          connection_->Call(&KeyStub::ListKeys, request));
     std::ranges::for_each(page.keys(), visit);
+    for (const v1::UnusableKey& key : page.unusable_keys()) {
+      if (unusable++ == 0) first_problem = key.reason();
+    }
     request.set_page_token(page.next_page_token());
   } while (!request.page_token().empty());
-  return absl::OkStatus();
+  if (unusable == 0) return absl::OkStatus();
+  return absl::DataLossError(
+      absl::StrCat(first_problem, " (unusable keys in all: ", unusable, ")"));
 }
 
 absl::StatusOr<v1::SignResponse> Client::Sign(
@@ -234,7 +238,7 @@ absl::StatusOr<v1::SignResponse> Client::SignChunked(
   context.set_deadline(connection_->options.Deadline());
   v1::SignChunkedResponse response;
   const auto stream =
-      connection_->stubs.second->SignChunked(&context, &response);
+      connection_->StubOf<SigningStub>().SignChunked(&context, &response);
 
   v1::SignChunkedRequest part;
   *part.mutable_header() = header;
@@ -256,13 +260,13 @@ absl::StatusOr<v1::SignResponse> Client::SignChunked(
     return sent;
   }
   stream->WritesDone();
-  PQSIGN_RETURN_IF_ERROR(connection_->Explain(stream->Finish()));
+  ABSL_RETURN_IF_ERROR(connection_->Explain(stream->Finish()));
   return response.response();
 }
 
 absl::StatusOr<VerifyingKey> ToVerifyingKey(const v1::Key& key) {
-  PQSIGN_ASSIGN_OR_RETURN(const Algorithm* algorithm,
-                          FindAlgorithm(key.algorithm()));
+  ABSL_ASSIGN_OR_RETURN(const Algorithm* algorithm,
+                        FindAlgorithm(key.algorithm()));
   return VerifyingKey::Parse(*algorithm, AsBytes(key.public_key()));
 }
 

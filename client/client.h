@@ -47,6 +47,8 @@ class Client {
                                  uint32_t version = 0) const;
 
   // Visits every key, in the order of their names, holding one page at a time.
+  // If some are unusable, it visits all the others and then fails with
+  // DataLoss.
   absl::Status ListKeys(absl::FunctionRef<void(const v1::Key&)> visit) const;
 
   absl::StatusOr<v1::SignResponse> Sign(const v1::SignRequest& request) const;

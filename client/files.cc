@@ -1,7 +1,6 @@
 #include "client/files.h"
 
 #include <fcntl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -11,20 +10,18 @@
 #include <string>
 #include <string_view>
 #include <system_error>
-#include <utility>
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/random/random.h"
+#include "absl/status/status_macros.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
-#include "common/status_macros.h"
+#include "common/input_file.h"
 
 namespace pqsign {
 namespace {
 
 namespace fs = std::filesystem;
-
-// Stays in the second-level cache between being read and being hashed.
-constexpr size_t kPieceSize = size_t{128} << 10;
 
 absl::Status LastError(std::string_view path) {
   return absl::ErrnoToStatus(errno, path);
@@ -54,64 +51,9 @@ absl::StatusOr<fs::path> Resolve(const std::string& path) {
 
 }  // namespace
 
-absl::Status AboutFile(std::string_view path, const absl::Status& status) {
-  return {status.code(), absl::StrCat(path, ": ", status.message())};
-}
-
-InputFile::InputFile(std::string path, Handle file)
-    : path_(std::move(path)), file_(std::move(file)) {}
-
-absl::StatusOr<InputFile> InputFile::Open(const std::string& path) {
-  if (path == kStandardStream) {
-    return InputFile("standard input", Handle(stdin, [](FILE*) { return 0; }));
-  }
-  Handle file(std::fopen(path.c_str(), "rbe"), std::fclose);
-  if (file == nullptr) return LastError(path);
-  return InputFile(path, std::move(file));
-}
-
-absl::Status InputFile::ReadPieces(
-    absl::FunctionRef<absl::Status(ByteView)> consume) {
-  WipedBytes buffer(kPieceSize);
-  while (true) {
-    const ssize_t size = read(fileno(file_.get()), buffer.data(), kPieceSize);
-    if (size == 0) return absl::OkStatus();
-    if (size < 0 && errno != EINTR) return LastError(path_);
-    if (size > 0) {
-      PQSIGN_RETURN_IF_ERROR(
-          consume(ByteView(buffer).first(static_cast<size_t>(size))));
-    }
-  }
-}
-
-bool InputFile::IsSameFileAs(const std::string& output) const {
-  struct stat in = {};
-  struct stat out = {};
-  return fstat(fileno(file_.get()), &in) == 0 &&
-         (S_ISREG(in.st_mode) || S_ISBLK(in.st_mode)) &&
-         (output == kStandardStream ? fstat(STDOUT_FILENO, &out)
-                                    : stat(output.c_str(), &out)) == 0 &&
-         in.st_dev == out.st_dev && in.st_ino == out.st_ino;
-}
-
-absl::StatusOr<WipedBytes> ReadSmallFile(const std::string& path) {
-  PQSIGN_ASSIGN_OR_RETURN(InputFile file, InputFile::Open(path));
-  WipedBytes contents;
-  PQSIGN_RETURN_IF_ERROR(file.ReadPieces([&](ByteView piece) {
-    if (contents.size() + piece.size() > kMaxSmallFileSize) {
-      return absl::OutOfRangeError(absl::StrCat(
-          path, ": over ", kMaxSmallFileSize >> 20U,
-          " MiB, which is too large for a key, certificate or signature"));
-    }
-    contents.insert(contents.end(), piece.begin(), piece.end());
-    return absl::OkStatus();
-  }));
-  return contents;
-}
-
 absl::Status CheckReplaceable(const std::string& path) {
   if (path == kStandardStream || IsDeviceOrPipe(path)) return absl::OkStatus();
-  PQSIGN_ASSIGN_OR_RETURN(const fs::path target, Resolve(path));
+  ABSL_ASSIGN_OR_RETURN(const fs::path target, Resolve(path));
   if (std::error_code missing; fs::is_directory(target, missing)) {
     return absl::ErrnoToStatus(EISDIR, path);
   }
@@ -131,7 +73,7 @@ absl::Status ReplaceFile(const std::string& path, ByteView contents) {
     const absl::Cleanup closer = [fd] { close(fd); };
     return WriteAll(fd, contents, path);
   }
-  PQSIGN_ASSIGN_OR_RETURN(const fs::path target, Resolve(path));
+  ABSL_ASSIGN_OR_RETURN(const fs::path target, Resolve(path));
   const fs::path draft =
       target.parent_path() /
       absl::StrCat(".pqsign-",

@@ -7,12 +7,9 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <chrono>
-#include <cstddef>
 #include <cstdint>
 #include <iostream>
 #include <string>
-#include <string_view>
-#include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -21,6 +18,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "client/connection_options.h"
+#include "common/arguments.h"
 #include "common/version.h"
 
 namespace pqsign {
@@ -88,27 +86,11 @@ inline void AddConnectionFlags(CLI::App& app, ConnectionOptions& options) {
       ->group(group);
 }
 
-// CLI11 reads the value [[aabb]] as an escaped [ab]. Escaping such a value once
-// more delivers it as it was typed.
-inline std::string KeepBrackets(std::string_view argument) {
-  const size_t start = argument.starts_with("--") ? argument.find('=') + 1 : 0;
-  const std::string_view value = argument.substr(start);
-  if (!value.starts_with("[[") || !value.ends_with("]]")) {
-    return std::string(argument);
-  }
-  std::string escaped(argument.substr(0, start));
-  for (const char c : value) escaped.append(2, c);
-  return escaped;
-}
-
 // Returns false if it has answered --help or --version, and no more is to do.
 inline absl::StatusOr<bool> ParseFlags(CLI::App& app, int argc, char** argv) {
   const CLI::Option* version = app.add_flag("--version", "Print the version");
-  std::vector<std::string> last_first;
-  for (int i = argc - 1; i > 0; --i)
-    last_first.push_back(KeepBrackets(argv[i]));
   try {
-    app.parse(last_first);
+    app.parse(ArgumentsToParse(argc, argv));
   } catch (const CLI::Success& help) {
     app.exit(help);
     return false;

@@ -16,6 +16,7 @@
 
 #include "absl/log/check.h"
 #include "absl/status/status.h"
+#include "absl/status/status_macros.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
@@ -23,7 +24,6 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
-#include "common/status_macros.h"
 #include "formats/der.h"
 
 namespace pqsign {
@@ -104,7 +104,7 @@ absl::StatusOr<std::vector<PemBlock>> DecodePem(std::string_view text) {
     if (!label.has_value()) {
       label = Boundary(line, "-----BEGIN ");
     } else if (Boundary(line, "-----END ") == label) {
-      PQSIGN_ASSIGN_OR_RETURN(PemBlock block, DecodeBody(*label, base64));
+      ABSL_ASSIGN_OR_RETURN(PemBlock block, DecodeBody(*label, base64));
       blocks.push_back(std::move(block));
       label.reset();
       base64.clear();
@@ -152,19 +152,19 @@ absl::StatusOr<std::vector<PemBlock>> DecodeBlocks(ByteView file) {
   std::vector<PemBlock> blocks;
   // DER first: a certificate may carry PEM text in one of its fields.
   if (CBS fields; OpenSequence(file, &fields)) {
-    PQSIGN_ASSIGN_OR_RETURN(const std::string_view label, LabelOfDer(fields));
+    ABSL_ASSIGN_OR_RETURN(const std::string_view label, LabelOfDer(fields));
     blocks.push_back({.label = std::string(label),
                       .der = WipedBytes(file.begin(), file.end())});
     return blocks;
   }
-  PQSIGN_ASSIGN_OR_RETURN(blocks, DecodePem(AsText(file)));
+  ABSL_ASSIGN_OR_RETURN(blocks, DecodePem(AsText(file)));
   if (blocks.empty()) return ExplainNoBlocks(AsText(file));
   return blocks;
 }
 
 absl::StatusOr<PemBlock> DecodeOneBlock(
     ByteView file, std::initializer_list<std::string_view> labels) {
-  PQSIGN_ASSIGN_OR_RETURN(std::vector<PemBlock> blocks, DecodeBlocks(file));
+  ABSL_ASSIGN_OR_RETURN(std::vector<PemBlock> blocks, DecodeBlocks(file));
   const std::string found = blocks.front().label;
   const std::string wanted = absl::StrJoin(
       labels, " or ", [](std::string* out, std::string_view label) {

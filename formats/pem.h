@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "common/wiped_bytes.h"
 #include "core/bytes.h"
-#include "formats/wiped_bytes.h"
 
 namespace pqsign {
 

@@ -9,8 +9,8 @@
 #include <string_view>
 
 #include "absl/status/status.h"
+#include "absl/status/status_macros.h"
 #include "absl/strings/str_cat.h"
-#include "common/status_macros.h"
 #include "core/algorithm.h"
 #include "formats/der.h"
 #include "formats/pem.h"
@@ -72,7 +72,7 @@ absl::StatusOr<KeyFields> ReadChoice(const Algorithm& algorithm, CBS in) {
 absl::StatusOr<KeyFields> ReadKeyFields(const Algorithm& algorithm, CBS in) {
   CBS choice;
   if (!CBS_get_asn1(&in, &choice, CBS_ASN1_OCTETSTRING)) return Malformed();
-  PQSIGN_ASSIGN_OR_RETURN(KeyFields fields, ReadChoice(algorithm, choice));
+  ABSL_ASSIGN_OR_RETURN(KeyFields fields, ReadChoice(algorithm, choice));
   if (CBS attributes;
       !CBS_get_optional_asn1(&in, &attributes, nullptr, kAttributesTag)) {
     return Malformed();
@@ -115,20 +115,19 @@ WipedBytes Copy(std::optional<ByteView> field) {
 }  // namespace
 
 absl::StatusOr<PrivateKeyFile> ParsePrivateKey(ByteView file, Backend backend) {
-  PQSIGN_ASSIGN_OR_RETURN(const PemBlock block,
-                          DecodeOneBlock(file, {kPrivateKeyLabel}));
+  ABSL_ASSIGN_OR_RETURN(const PemBlock block,
+                        DecodeOneBlock(file, {kPrivateKeyLabel}));
   CBS in;
   uint64_t version = 0;  // 0 and 1 stand for v1 and v2.
   if (!OpenSequence(block.der, &in) || !CBS_get_asn1_uint64(&in, &version) ||
       version > 1) {
     return Malformed();
   }
-  PQSIGN_ASSIGN_OR_RETURN(const Algorithm* algorithm,
-                          ReadAlgorithmIdentifier(&in));
-  PQSIGN_ASSIGN_OR_RETURN(const KeyFields fields,
-                          ReadKeyFields(*algorithm, in));
-  PQSIGN_ASSIGN_OR_RETURN(const VerifyingKey verifying_key,
-                          CheckKey(*algorithm, fields, backend));
+  ABSL_ASSIGN_OR_RETURN(const Algorithm* algorithm,
+                        ReadAlgorithmIdentifier(&in));
+  ABSL_ASSIGN_OR_RETURN(const KeyFields fields, ReadKeyFields(*algorithm, in));
+  ABSL_ASSIGN_OR_RETURN(const VerifyingKey verifying_key,
+                        CheckKey(*algorithm, fields, backend));
   return PrivateKeyFile{
       .verifying_key = verifying_key,
       .seed = Copy(fields.seed),

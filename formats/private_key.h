@@ -5,10 +5,10 @@
 #define PQSIGN_FORMATS_PRIVATE_KEY_H_
 
 #include "absl/status/statusor.h"
+#include "common/wiped_bytes.h"
 #include "core/backend.h"
 #include "core/bytes.h"
 #include "core/keys.h"
-#include "formats/wiped_bytes.h"
 
 namespace pqsign {
 

@@ -6,7 +6,7 @@
 
 #include "absl/log/check.h"
 #include "absl/status/status.h"
-#include "common/status_macros.h"
+#include "absl/status/status_macros.h"
 #include "formats/certificate.h"
 #include "formats/der.h"
 #include "formats/pem.h"
@@ -22,8 +22,8 @@ absl::StatusOr<VerifyingKey> ParseSubjectPublicKeyInfo(ByteView der,
                                                        Backend backend) {
   CBS in;
   if (!OpenSequence(der, &in)) return Malformed();
-  PQSIGN_ASSIGN_OR_RETURN(const Algorithm* algorithm,
-                          ReadAlgorithmIdentifier(&in));
+  ABSL_ASSIGN_OR_RETURN(const Algorithm* algorithm,
+                        ReadAlgorithmIdentifier(&in));
   CBS raw;
   if (!ReadByteAlignedBits(&in, &raw) || CBS_len(&in) != 0) return Malformed();
   return VerifyingKey::Parse(*algorithm, ToBytes(raw), backend);
@@ -50,14 +50,14 @@ std::string PublicKeyToPem(const Algorithm& algorithm, ByteView raw) {
 }
 
 absl::StatusOr<VerifyingKey> ParsePublicKey(ByteView file, Backend backend) {
-  PQSIGN_ASSIGN_OR_RETURN(
+  ABSL_ASSIGN_OR_RETURN(
       const PemBlock block,
       DecodeOneBlock(file, {kPublicKeyLabel, kCertificateLabel}));
   if (block.label == kPublicKeyLabel) {
     return ParseSubjectPublicKeyInfo(block.der, backend);
   }
-  PQSIGN_ASSIGN_OR_RETURN(const CertificateParts certificate,
-                          SplitCertificate(block.der));
+  ABSL_ASSIGN_OR_RETURN(const CertificateParts certificate,
+                        SplitCertificate(block.der));
   return ParseSubjectPublicKeyInfo(certificate.subject_public_key_info,
                                    backend);
 }

@@ -7,8 +7,9 @@
 
 #include "absl/log/log.h"
 #include "absl/status/status.h"
+#include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
-#include "common/status_macros.h"
+#include "absl/time/time.h"
 #include "common/version.h"
 #include "core/backend.h"
 #include "core/self_test.h"
@@ -27,6 +28,7 @@
 #include "server/rpc/server.h"
 #include "server/rpc/tls.h"
 #include "server/signing/engine.h"
+#include "server/system/heap.h"
 #include "server/system/process.h"
 
 namespace pqsign {
@@ -63,23 +65,24 @@ void ExportAdmission(Registry& registry, const Admission& admission) {
 }  // namespace
 
 absl::Status RunDaemon(const Config& config) {
-  PQSIGN_RETURN_IF_ERROR(HardenProcess());
+  ABSL_RETURN_IF_ERROR(HardenProcess());
   RaiseFileLimit();
-  PQSIGN_ASSIGN_OR_RETURN(const Backend backend, Backend::Find(config.backend));
-  PQSIGN_RETURN_IF_ERROR(KnownAnswerTest(backend));
+  LimitSpareHeap();
+  ABSL_ASSIGN_OR_RETURN(const Backend backend, Backend::Find(config.backend));
+  ABSL_RETURN_IF_ERROR(KnownAnswerTest(backend));
   std::shared_ptr<grpc::ServerCredentials> tls;
   if (config.listen) {
-    PQSIGN_ASSIGN_OR_RETURN(tls, LoadTlsCredentials(config.tls));
+    ABSL_ASSIGN_OR_RETURN(tls, LoadTlsCredentials(config.tls));
   }
 
-  PQSIGN_ASSIGN_OR_RETURN(const std::unique_ptr<LockedMemory> memory,
-                          LockedMemory::Create(MemoryPlan::Fit(
-                              LockedMemoryLimit(), UsableCpus(), config.workers,
-                              config.key_cache_size)));
-  PQSIGN_ASSIGN_OR_RETURN(DataFolder folder, RunLocked(*memory, [&] {
-                            return DataFolder::Open(
-                                config.data_dir, config.seal_key_file, *memory);
-                          }));
+  ABSL_ASSIGN_OR_RETURN(const std::unique_ptr<LockedMemory> memory,
+                        LockedMemory::Create(MemoryPlan::Fit(
+                            LockedMemoryLimit(), UsableCpus(), config.workers,
+                            config.key_cache_size)));
+  ABSL_ASSIGN_OR_RETURN(DataFolder folder, RunLocked(*memory, [&] {
+                          return DataFolder::Open(
+                              config.data_dir, config.seal_key_file, *memory);
+                        }));
   Keyring keyring(std::move(folder), *memory, backend);
 
   // The parts stop in the reverse of this order, so calls drain first.
@@ -94,13 +97,13 @@ absl::Status RunDaemon(const Config& config) {
   std::unique_ptr<prometheus::Exposer> metrics;
   RpcServer server(config, keys, engine, admission, *registry);
   if (config.metrics_address) {
-    PQSIGN_ASSIGN_OR_RETURN(metrics,
-                            ServeMetrics(*config.metrics_address, registry));
+    ABSL_ASSIGN_OR_RETURN(metrics,
+                          ServeMetrics(*config.metrics_address, registry));
   }
-  PQSIGN_RETURN_IF_ERROR(server.Start(std::move(tls)));
+  ABSL_RETURN_IF_ERROR(server.Start(std::move(tls)));
 
   LOG(INFO) << "pqsignd " << kVersion << " is ready";
-  WaitForStopSignal();
+  while (!WaitForStopSignal(absl::Seconds(2))) ReturnSpareHeap();
   LOG(INFO) << "Draining calls, for up to " << config.drain_seconds << " s";
   return absl::OkStatus();
 }

@@ -8,7 +8,7 @@
 #include "absl/log/globals.h"
 #include "absl/log/initialize.h"
 #include "absl/status/status.h"
-#include "common/status_macros.h"
+#include "absl/status/status_macros.h"
 #include "server/config/config.h"
 #include "server/config/flags.h"
 #include "server/daemon.h"
@@ -17,8 +17,8 @@ namespace pqsign {
 namespace {
 
 absl::Status Main(int argc, const char* const* argv) {
-  PQSIGN_ASSIGN_OR_RETURN(const std::optional<Config> config,
-                          ParseFlags(argc, argv));
+  ABSL_ASSIGN_OR_RETURN(const std::optional<Config> config,
+                        ParseFlags(argc, argv));
   return config ? RunDaemon(*config) : absl::OkStatus();
 }
 

@@ -11,10 +11,10 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/status/status.h"
+#include "absl/status/status_macros.h"
 #include "absl/strings/str_format.h"
 #include "client/client.h"
-#include "client/files.h"
-#include "common/status_macros.h"
+#include "common/input_file.h"
 #include "core/secret.h"
 #include "formats/private_key.h"
 #include "formats/public_key.h"
@@ -39,7 +39,7 @@ Outcome Announce(const absl::StatusOr<v1::Key>& key) {
 }  // namespace
 
 Outcome CreateKey(const ConnectionOptions& daemon, const KeyArguments& key) {
-  PQSIGN_ASSIGN_OR_RETURN(const Client client, Client::Create(daemon));
+  ABSL_ASSIGN_OR_RETURN(const Client client, Client::Create(daemon));
   v1::KeyGenRequest request;
   request.set_name(key.name);
   request.set_algorithm(key.algorithm);
@@ -53,10 +53,10 @@ Outcome ImportKey(const ConnectionOptions& daemon, const KeyArguments& key) {
   if (prctl(PR_SET_DUMPABLE, 0) != 0) {
     return absl::ErrnoToStatus(errno, "cannot turn off core dumps");
   }
-  PQSIGN_ASSIGN_OR_RETURN(const WipedBytes file, ReadSmallFile(key.file));
-  PQSIGN_ASSIGN_OR_RETURN(const PrivateKeyFile parsed, ParsePrivateKey(file),
-                          AboutFile(key.file, _));
-  PQSIGN_ASSIGN_OR_RETURN(const Client client, Client::Create(daemon));
+  ABSL_ASSIGN_OR_RETURN(const WipedBytes file, ReadSmallFile(key.file));
+  ABSL_ASSIGN_OR_RETURN(const PrivateKeyFile parsed, ParsePrivateKey(file),
+                        AboutFile(key.file, _));
+  ABSL_ASSIGN_OR_RETURN(const Client client, Client::Create(daemon));
 
   v1::ImportKeyRequest request;
   const absl::Cleanup wiper = [&request] {
@@ -73,25 +73,26 @@ Outcome ImportKey(const ConnectionOptions& daemon, const KeyArguments& key) {
 
 Outcome PrintPublicKey(const ConnectionOptions& daemon,
                        const KeyArguments& key) {
-  PQSIGN_ASSIGN_OR_RETURN(const Client client, Client::Create(daemon));
-  PQSIGN_ASSIGN_OR_RETURN(const v1::Key found,
-                          client.GetKey(key.name, key.version));
-  PQSIGN_ASSIGN_OR_RETURN(const VerifyingKey parsed, ToVerifyingKey(found));
+  ABSL_ASSIGN_OR_RETURN(const Client client, Client::Create(daemon));
+  ABSL_ASSIGN_OR_RETURN(const v1::Key found,
+                        client.GetKey(key.name, key.version));
+  ABSL_ASSIGN_OR_RETURN(const VerifyingKey parsed, ToVerifyingKey(found));
   std::cout << PublicKeyToPem(parsed.algorithm(), parsed.encoded());
   return Verdict::kSuccess;
 }
 
 Outcome ListKeys(const ConnectionOptions& daemon) {
-  PQSIGN_ASSIGN_OR_RETURN(const Client client, Client::Create(daemon));
+  ABSL_ASSIGN_OR_RETURN(const Client client, Client::Create(daemon));
   std::vector<std::pair<std::string, std::string>> rows;
   int width = 0;
-  PQSIGN_RETURN_IF_ERROR(client.ListKeys([&](const v1::Key& key) {
+  const absl::Status listed = client.ListKeys([&](const v1::Key& key) {
     rows.emplace_back(Printable(key.name()), Describe(key));
     width = std::max(width, static_cast<int>(rows.back().first.size()));
-  }));
+  });
   for (const auto& [name, description] : rows) {
     std::cout << absl::StreamFormat("%-*s  %s\n", width, name, description);
   }
+  if (!listed.ok()) return listed;
   return Verdict::kSuccess;
 }
 

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "absl/status/status.h"
+#include "absl/status/status_macros.h"
 #include "client/cli/health.h"
 #include "client/cli/key.h"
 #include "client/cli/signature.h"
@@ -16,7 +17,6 @@
 #include "client/connection_options.h"
 #include "client/flags.h"
 #include "client/program.h"
-#include "common/status_macros.h"
 
 namespace pqsign {
 namespace {
@@ -39,7 +39,7 @@ class CommandLine {
   }
 
   Outcome Run(int argc, char** argv) {
-    PQSIGN_ASSIGN_OR_RETURN(const bool proceed, ParseFlags(app_, argc, argv));
+    ABSL_ASSIGN_OR_RETURN(const bool proceed, ParseFlags(app_, argc, argv));
     if (!proceed) return Verdict::kSuccess;
     if (chosen_) return chosen_();
     std::cerr << app_.help();

@@ -10,10 +10,11 @@
 #include <string_view>
 
 #include "absl/status/status.h"
+#include "absl/status/status_macros.h"
 #include "absl/strings/str_cat.h"
 #include "client/client.h"
 #include "client/files.h"
-#include "common/status_macros.h"
+#include "common/input_file.h"
 #include "core/message.h"
 #include "core/signature.h"
 #include "formats/public_key.h"
@@ -35,9 +36,9 @@ std::string SignaturePath(const SignatureArguments& arguments) {
 
 absl::StatusOr<Mu> ComputeMu(InputFile& input, const VerifyingKey& key,
                              std::string_view context) {
-  PQSIGN_ASSIGN_OR_RETURN(MuHasher hasher,
-                          MuHasher::Create(key, AsBytes(context)));
-  PQSIGN_RETURN_IF_ERROR(input.ReadPieces([&hasher](ByteView piece) {
+  ABSL_ASSIGN_OR_RETURN(MuHasher hasher,
+                        MuHasher::Create(key, AsBytes(context)));
+  ABSL_RETURN_IF_ERROR(input.ReadPieces([&hasher](ByteView piece) {
     hasher.Update(piece);
     return absl::OkStatus();
   }));
@@ -71,24 +72,24 @@ absl::Status CheckOutput(const InputFile& input, const std::string& output) {
 }
 
 absl::StatusOr<Verifier> OfflineVerifier(const std::string& path) {
-  PQSIGN_ASSIGN_OR_RETURN(const WipedBytes file, ReadSmallFile(path));
-  PQSIGN_ASSIGN_OR_RETURN(const VerifyingKey key, ParsePublicKey(file),
-                          AboutFile(path, _));
+  ABSL_ASSIGN_OR_RETURN(const WipedBytes file, ReadSmallFile(path));
+  ABSL_ASSIGN_OR_RETURN(const VerifyingKey key, ParsePublicKey(file),
+                        AboutFile(path, _));
   return Verifier{key, std::bind_front(VerifyMu, key)};
 }
 
 absl::StatusOr<Verifier> DaemonVerifier(const ConnectionOptions& daemon,
                                         const SignatureArguments& arguments) {
-  PQSIGN_ASSIGN_OR_RETURN(const Client client, Client::Create(daemon));
-  PQSIGN_ASSIGN_OR_RETURN(const v1::Key key,
-                          client.GetKey(arguments.key, arguments.version));
-  PQSIGN_ASSIGN_OR_RETURN(const VerifyingKey public_key, ToVerifyingKey(key));
+  ABSL_ASSIGN_OR_RETURN(const Client client, Client::Create(daemon));
+  ABSL_ASSIGN_OR_RETURN(const v1::Key key,
+                        client.GetKey(arguments.key, arguments.version));
+  ABSL_ASSIGN_OR_RETURN(const VerifyingKey public_key, ToVerifyingKey(key));
   return Verifier{
       public_key,
       [client, key](const Mu& mu, ByteView signature) -> absl::StatusOr<bool> {
         auto request = RequestFor<v1::VerifyRequest>(key, mu);
         request.set_signature(AsText(signature));
-        PQSIGN_ASSIGN_OR_RETURN(const auto response, client.Verify(request));
+        ABSL_ASSIGN_OR_RETURN(const auto response, client.Verify(request));
         return response.valid();
       }};
 }
@@ -103,26 +104,26 @@ Verdict Reject(std::string_view file, std::string_view cause) {
 Outcome SignFile(const ConnectionOptions& daemon,
                  const SignatureArguments& arguments) {
   const std::string output = SignaturePath(arguments);
-  PQSIGN_ASSIGN_OR_RETURN(InputFile input, InputFile::Open(arguments.file));
-  PQSIGN_RETURN_IF_ERROR(CheckOutput(input, output));
+  ABSL_ASSIGN_OR_RETURN(InputFile input, InputFile::Open(arguments.file));
+  ABSL_RETURN_IF_ERROR(CheckOutput(input, output));
 
-  PQSIGN_ASSIGN_OR_RETURN(const Client client, Client::Create(daemon));
-  PQSIGN_ASSIGN_OR_RETURN(const v1::Key key,
-                          client.GetKey(arguments.key, arguments.version));
-  PQSIGN_ASSIGN_OR_RETURN(const VerifyingKey public_key, ToVerifyingKey(key));
-  PQSIGN_ASSIGN_OR_RETURN(const Mu mu,
-                          ComputeMu(input, public_key, arguments.context));
+  ABSL_ASSIGN_OR_RETURN(const Client client, Client::Create(daemon));
+  ABSL_ASSIGN_OR_RETURN(const v1::Key key,
+                        client.GetKey(arguments.key, arguments.version));
+  ABSL_ASSIGN_OR_RETURN(const VerifyingKey public_key, ToVerifyingKey(key));
+  ABSL_ASSIGN_OR_RETURN(const Mu mu,
+                        ComputeMu(input, public_key, arguments.context));
 
   auto request = RequestFor<v1::SignRequest>(key, mu);
   request.set_deterministic(arguments.deterministic);
-  PQSIGN_ASSIGN_OR_RETURN(const auto response, client.Sign(request));
+  ABSL_ASSIGN_OR_RETURN(const auto response, client.Sign(request));
   const ByteView signature = AsBytes(response.signature());
   // A faulty signature can give away the key, so it must not be published.
   if (!VerifyMu(public_key, mu, signature)) {
     return absl::InternalError(
         "the daemon's signature does not verify, so it was not written");
   }
-  PQSIGN_RETURN_IF_ERROR(ReplaceFile(output, signature));
+  ABSL_RETURN_IF_ERROR(ReplaceFile(output, signature));
   return Verdict::kSuccess;
 }
 
@@ -136,11 +137,11 @@ Outcome VerifyFile(const ConnectionOptions& daemon,
         "only one of FILE, --signature and --public-key can come from standard "
         "input: name a file for the others");
   }
-  PQSIGN_ASSIGN_OR_RETURN(InputFile input, InputFile::Open(arguments.file));
-  PQSIGN_ASSIGN_OR_RETURN(const Verifier verifier,
-                          arguments.public_key_file.has_value()
-                              ? OfflineVerifier(*arguments.public_key_file)
-                              : DaemonVerifier(daemon, arguments));
+  ABSL_ASSIGN_OR_RETURN(InputFile input, InputFile::Open(arguments.file));
+  ABSL_ASSIGN_OR_RETURN(const Verifier verifier,
+                        arguments.public_key_file.has_value()
+                            ? OfflineVerifier(*arguments.public_key_file)
+                            : DaemonVerifier(daemon, arguments));
 
   const absl::StatusOr<WipedBytes> signature = ReadSmallFile(signature_file);
   if (absl::IsOutOfRange(signature.status())) {
@@ -155,9 +156,9 @@ Outcome VerifyFile(const ConnectionOptions& daemon,
                                " signature has ", algorithm.signature_size));
   }
 
-  PQSIGN_ASSIGN_OR_RETURN(const Mu mu,
-                          ComputeMu(input, verifier.key, arguments.context));
-  PQSIGN_ASSIGN_OR_RETURN(const bool valid, verifier.verify(mu, *signature));
+  ABSL_ASSIGN_OR_RETURN(const Mu mu,
+                        ComputeMu(input, verifier.key, arguments.context));
+  ABSL_ASSIGN_OR_RETURN(const bool valid, verifier.verify(mu, *signature));
   if (!valid) {
     return Reject(arguments.file, "it is for other contents, key or context");
   }

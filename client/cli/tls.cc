@@ -13,12 +13,12 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "absl/status/status_macros.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "client/cli/tls_certificates.h"
 #include "client/files.h"
 #include "common/paths.h"
-#include "common/status_macros.h"
 
 namespace pqsign {
 namespace {
@@ -63,8 +63,8 @@ Outcome InitTls(const TlsArguments& arguments) {
   for (const std::string& host : arguments.hosts) {
     if (std::ranges::find(hosts, host) == hosts.end()) hosts.push_back(host);
   }
-  PQSIGN_ASSIGN_OR_RETURN(const TlsCertificates made,
-                          MakeTlsCertificates(hosts, arguments.days));
+  ABSL_ASSIGN_OR_RETURN(const TlsCertificates made,
+                        MakeTlsCertificates(hosts, arguments.days));
   const NewFile files[] = {
       {kTlsCaFile, made.ca, 0644},
       {kTlsServerCertFile, made.server.certificate, 0644},
@@ -72,8 +72,8 @@ Outcome InitTls(const TlsArguments& arguments) {
       {kTlsClientCertFile, made.client.certificate, 0644},
       {kTlsClientKeyFile, made.client.private_key, 0600},
   };
-  PQSIGN_RETURN_IF_ERROR(CreatePrivateFolders(arguments.dir));
-  PQSIGN_RETURN_IF_ERROR(CreateAllOrNone(arguments.dir, files));
+  ABSL_RETURN_IF_ERROR(CreatePrivateFolders(arguments.dir));
+  ABSL_RETURN_IF_ERROR(CreateAllOrNone(arguments.dir, files));
   std::cout << "Wrote certificates to " << Printable(arguments.dir) << " for "
             << absl::StrJoin(hosts, ", ") << ". They expire in "
             << arguments.days << " days.\nA client needs " << kTlsCaFile << ", "

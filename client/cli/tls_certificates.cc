@@ -23,11 +23,11 @@
 
 #include "absl/log/check.h"
 #include "absl/status/status.h"
+#include "absl/status/status_macros.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
-#include "common/status_macros.h"
 #include "core/bytes.h"
 
 // Past the check of the host names, only a failed allocation can fail a call
@@ -164,7 +164,7 @@ TlsCertificates::Identity ToPem(const Subject& subject) {
 
 absl::StatusOr<TlsCertificates> MakeTlsCertificates(
     std::span<const std::string> hosts, int days) {
-  PQSIGN_ASSIGN_OR_RETURN(const auto names, ToGeneralNames(hosts));
+  ABSL_ASSIGN_OR_RETURN(const auto names, ToGeneralNames(hosts));
 
   const Subject ca = NewSubject("pqsign CA", days);
   Issue(ca, ca,

@@ -8,7 +8,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "formats/wiped_bytes.h"
+#include "common/wiped_bytes.h"
 
 namespace pqsign {
 

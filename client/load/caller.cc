@@ -12,10 +12,10 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "absl/status/status_macros.h"
 #include "absl/strings/str_cat.h"
 #include "client/channel.h"
 #include "client/load/workload.h"
-#include "common/status_macros.h"
 #include "pqsign/v1/key_service.grpc.pb.h"
 #include "pqsign/v1/signing_service.grpc.pb.h"
 
@@ -39,8 +39,8 @@ class GrpcCaller final : public Caller {
     // A retry would hide an error, and readiness for one costs every call.
     arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
     arguments.SetInt(GRPC_ARG_MINIMAL_STACK, 1);
-    PQSIGN_ASSIGN_OR_RETURN(const auto channel,
-                            OpenChannel(settings_.daemon, arguments));
+    ABSL_ASSIGN_OR_RETURN(const auto channel,
+                          OpenChannel(settings_.daemon, arguments));
     if (!channel->WaitForConnected(settings_.daemon.Deadline())) {
       return absl::UnavailableError(absl::StrCat(
           "the daemon did not accept connection ", connections_.size() + 1));
@@ -151,10 +151,10 @@ class GrpcCaller final : public Caller {
 
 absl::StatusOr<std::unique_ptr<Caller>> Caller::Create(
     const Settings& settings) {
-  PQSIGN_ASSIGN_OR_RETURN(Workload workload, Workload::Prepare(settings));
+  ABSL_ASSIGN_OR_RETURN(Workload workload, Workload::Prepare(settings));
   auto caller = std::make_unique<GrpcCaller>(settings, std::move(workload));
   for (int i = 0; i < settings.connections; ++i) {
-    PQSIGN_RETURN_IF_ERROR(caller->AddConnection());
+    ABSL_RETURN_IF_ERROR(caller->AddConnection());
   }
   return caller;
 }

@@ -8,18 +8,17 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "absl/status/status_macros.h"
 #include "client/flags.h"
 #include "client/load/plan.h"
 #include "client/load/settings.h"
 #include "client/program.h"
 #include "common/limits.h"
-#include "common/status_macros.h"
 #include "core/algorithm.h"
 
 namespace pqsign::load {
 namespace {
 
-constexpr int kStreamsPerConnection = 256;  // What the daemon allows.
 constexpr int kMaxInFlight = 65536;
 constexpr size_t kMaxBytesInFlight = size_t{1} << 30;
 
@@ -46,13 +45,13 @@ class CommandLine {
   }
 
   Outcome Run(int argc, char** argv) {
-    PQSIGN_ASSIGN_OR_RETURN(const bool proceed, ParseFlags(app_, argc, argv));
+    ABSL_ASSIGN_OR_RETURN(const bool proceed, ParseFlags(app_, argc, argv));
     if (!proceed) return Verdict::kSuccess;
     Settings& settings = plan_.settings;
-    PQSIGN_ASSIGN_OR_RETURN(settings.mix, ParseMix(mix_));
-    PQSIGN_ASSIGN_OR_RETURN(settings.algorithm, FindAlgorithm(algorithm_));
+    ABSL_ASSIGN_OR_RETURN(settings.mix, ParseMix(mix_));
+    ABSL_ASSIGN_OR_RETURN(settings.algorithm, FindAlgorithm(algorithm_));
     PlanRuns();
-    PQSIGN_RETURN_IF_ERROR(CheckSizes());
+    ABSL_RETURN_IF_ERROR(CheckSizes());
     return Execute(plan_);
   }
 
@@ -153,7 +152,7 @@ class CommandLine {
   std::vector<int> callers_ = {32};
   std::vector<double> rates_;
   Pace pace_ = {
-      .rate = {}, .in_flight = kStreamsPerConnection, .duration = Seconds(10)};
+      .rate = {}, .in_flight = kMaxCallsPerConnection, .duration = Seconds(10)};
 };
 
 }  // namespace

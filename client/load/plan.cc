@@ -12,13 +12,13 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "absl/status/status_macros.h"
 #include "absl/strings/str_cat.h"
 #include "client/files.h"
 #include "client/load/caller.h"
 #include "client/load/driver.h"
 #include "client/load/progress.h"
 #include "client/load/report.h"
-#include "common/status_macros.h"
 
 namespace pqsign::load {
 namespace {
@@ -43,10 +43,10 @@ RunResult Drive(Caller& caller, const Pace& pace, std::string label) {
 
 Outcome Execute(const Plan& plan) {
   if (!plan.sweep_page.empty()) {
-    PQSIGN_RETURN_IF_ERROR(CheckReplaceable(plan.sweep_page));
+    ABSL_RETURN_IF_ERROR(CheckReplaceable(plan.sweep_page));
   }
-  PQSIGN_ASSIGN_OR_RETURN(const std::unique_ptr<Caller> caller,
-                          Caller::Create(plan.settings));
+  ABSL_ASSIGN_OR_RETURN(const std::unique_ptr<Caller> caller,
+                        Caller::Create(plan.settings));
   StopOnSignal(SIGINT);
   StopOnSignal(SIGTERM);
   if (!plan.json) {
@@ -69,7 +69,7 @@ Outcome Execute(const Plan& plan) {
 
   if (plan.json) std::cout << JsonReport(plan.settings, results) << std::flush;
   if (!plan.sweep_page.empty() && !results.empty()) {
-    PQSIGN_RETURN_IF_ERROR(ReplaceFile(
+    ABSL_RETURN_IF_ERROR(ReplaceFile(
         plan.sweep_page, AsBytes(HtmlReport(plan.settings, results))));
   }
   if (wrong > 0) {

@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "absl/random/random.h"
+#include "absl/status/status_macros.h"
 #include "absl/strings/str_cat.h"
-#include "common/status_macros.h"
 #include "core/message.h"
 #include "core/signature.h"
 
@@ -66,12 +66,12 @@ Workload::Workload(const Settings& settings, std::vector<v1::Key> keys)
       keys_(std::move(keys)) {}
 
 absl::StatusOr<Workload> Workload::Prepare(const Settings& settings) {
-  PQSIGN_ASSIGN_OR_RETURN(const Client client, Client::Create(settings.daemon));
-  PQSIGN_RETURN_IF_ERROR(client.CheckHealth());
-  PQSIGN_ASSIGN_OR_RETURN(auto keys, FindOrMakeKeys(client, settings));
+  ABSL_ASSIGN_OR_RETURN(const Client client, Client::Create(settings.daemon));
+  ABSL_RETURN_IF_ERROR(client.CheckHealth());
+  ABSL_ASSIGN_OR_RETURN(auto keys, FindOrMakeKeys(client, settings));
   Workload workload(settings, std::move(keys));
   if (settings.mix[kVerify] > 0) {
-    PQSIGN_RETURN_IF_ERROR(workload.PrepareSignatures(client));
+    ABSL_RETURN_IF_ERROR(workload.PrepareSignatures(client));
   }
   return workload;
 }
@@ -82,7 +82,7 @@ absl::Status Workload::PrepareSignatures(const Client& client) {
   for (uint64_t item = 0; item < count; ++item) {
     v1::SignRequest request;
     Fill(item, request);
-    PQSIGN_ASSIGN_OR_RETURN(const auto response, client.Sign(request));
+    ABSL_ASSIGN_OR_RETURN(const auto response, client.Sign(request));
     signatures_.push_back(response.signature());
   }
   return absl::OkStatus();

@@ -8,11 +8,13 @@
 
 #include "CLI/CLI.hpp"
 #include "absl/status/status.h"
+#include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
+#include "common/arguments.h"
+#include "common/input_file.h"
 #include "common/paths.h"
-#include "common/status_macros.h"
 #include "common/version.h"
 #include "server/config/config.h"
 #include "server/config/host_port.h"
@@ -117,7 +119,7 @@ void ApplySettings(CLI::App& app, const YAML::Node& settings,
     if (!setting.second.IsScalar()) throw error("needs one value");
     if (flag->count() > 0) continue;
     try {
-      flag->add_result(setting.second.Scalar())->run_callback();
+      flag->add_result(KeepBrackets(setting.second.Scalar()))->run_callback();
     } catch (const CLI::Error& cause) {
       throw error(absl::StrCat("has a bad value. ", cause.what()));
     }
@@ -125,7 +127,8 @@ void ApplySettings(CLI::App& app, const YAML::Node& settings,
 }
 
 absl::Status ApplyFile(CLI::App& app, const fs::path& path) {
-  PQSIGN_ASSIGN_OR_RETURN(const std::string text, ReadSmallFile(path));
+  ABSL_ASSIGN_OR_RETURN(const WipedBytes file, ReadSmallFile(path));
+  const std::string text(file.begin(), file.end());
   const auto refuse = [&](const YAML::Exception& error, std::string_view kind) {
     return absl::InvalidArgumentError(absl::StrCat(
         path.string(), ", line ", error.mark.line + 1, ": ", kind, error.msg));
@@ -157,7 +160,7 @@ absl::StatusOr<std::optional<Config>> ParseFlags(int argc,
   Config config;
   AddSettings(app, config);
   try {
-    app.parse(argc, argv);
+    app.parse(ArgumentsToParse(argc, argv));
   } catch (const CLI::Success& help_or_version) {
     app.exit(help_or_version);
     return std::nullopt;
@@ -166,7 +169,7 @@ absl::StatusOr<std::optional<Config>> ParseFlags(int argc,
         absl::StrCat(error.what(), ". See pqsignd --help"));
   }
   if (file_flag->count() > 0 || Exists(file)) {
-    PQSIGN_RETURN_IF_ERROR(ApplyFile(app, file));
+    ABSL_RETURN_IF_ERROR(ApplyFile(app, file));
   }
   return config;
 }

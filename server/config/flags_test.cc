@@ -61,6 +61,15 @@ TEST(FlagsTest, AFlagWinsOverTheFile) {
   EXPECT_EQ(config.workers, 3);
 }
 
+TEST(FlagsTest, BracketsStayAsTyped) {
+  const Config config =
+      Parse("socket: '[[ccdd]]'", {"--data-dir", "[[aabb]]", "--tls-ca=[a,b]"})
+          .value();
+  EXPECT_EQ(config.data_dir.filename(), "[[aabb]]");
+  EXPECT_EQ(config.socket.filename(), "[[ccdd]]");
+  EXPECT_EQ(config.tls.ca.filename(), "[a,b]");
+}
+
 TEST(FlagsTest, AnErrorNamesItsLineAndCause) {
   const std::pair<std::string, std::string> cases[] = {
       {"wrokers: 1", "\"wrokers\" is not a setting"},

@@ -11,9 +11,9 @@
 #include <utility>
 
 #include "absl/status/status.h"
+#include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
-#include "common/status_macros.h"
 #include "core/bytes.h"
 #include "core/secret.h"
 #include "server/keys/record.h"
@@ -43,9 +43,9 @@ absl::Status CheckApart(const fs::path& folder, const fs::path& seal_key_file) {
 }
 
 absl::StatusOr<Descriptor> LockFolder(const fs::path& folder) {
-  PQSIGN_RETURN_IF_ERROR(CreateFolders(folder));
-  PQSIGN_ASSIGN_OR_RETURN(Descriptor lock,
-                          Descriptor::Open(folder, O_RDONLY | O_DIRECTORY));
+  ABSL_RETURN_IF_ERROR(CreateFolders(folder));
+  ABSL_ASSIGN_OR_RETURN(Descriptor lock,
+                        Descriptor::Open(folder, O_RDONLY | O_DIRECTORY));
   if (flock(lock.get(), LOCK_EX | LOCK_NB) == 0) return lock;
   if (errno != EWOULDBLOCK) {
     return absl::ErrnoToStatus(errno, "cannot lock the data folder");
@@ -72,13 +72,13 @@ DataFolder::DataFolder(Descriptor lock, BlockPool::Block root_key,
 absl::StatusOr<DataFolder> DataFolder::Open(const fs::path& folder,
                                             const fs::path& seal_key_file,
                                             LockedMemory& memory) {
-  PQSIGN_RETURN_IF_ERROR(CheckApart(folder, seal_key_file));
-  PQSIGN_ASSIGN_OR_RETURN(Descriptor lock, LockFolder(folder));
+  ABSL_RETURN_IF_ERROR(CheckApart(folder, seal_key_file));
+  ABSL_ASSIGN_OR_RETURN(Descriptor lock, LockFolder(folder));
 
   const fs::path path = folder / "keys.db";
   const bool first_use = !Store::ExistsAt(path);
   if (first_use) {
-    PQSIGN_RETURN_IF_ERROR(CreateSealKeyFile(seal_key_file));
+    ABSL_RETURN_IF_ERROR(CreateSealKeyFile(seal_key_file));
   } else if (!Exists(seal_key_file)) {
     return absl::FailedPreconditionError(absl::StrCat(
         "the seal key ", seal_key_file.string(), " is missing, and the store ",
@@ -86,9 +86,9 @@ absl::StatusOr<DataFolder> DataFolder::Open(const fs::path& folder,
         " cannot be opened without it. Restore it, or give --seal-key-file"));
   }
   StackSecret<kSealingKeySize> seal_key;
-  PQSIGN_RETURN_IF_ERROR(ReadSealKeyFile(seal_key_file, seal_key.bytes()));
+  ABSL_RETURN_IF_ERROR(ReadSealKeyFile(seal_key_file, seal_key.bytes()));
   if (first_use) {
-    PQSIGN_RETURN_IF_ERROR(CreateStore(path, seal_key.bytes()));
+    ABSL_RETURN_IF_ERROR(CreateStore(path, seal_key.bytes()));
   }
 
   BlockPool::Block root_key = memory.TakeSlot();
@@ -102,8 +102,8 @@ absl::StatusOr<DataFolder> DataFolder::Open(const fs::path& folder,
         path.string(),
         ": it is the wrong key, or the store's root key is damaged"));
   };
-  PQSIGN_ASSIGN_OR_RETURN(std::unique_ptr<Store> store,
-                          Store::Open(path, unseal));
+  ABSL_ASSIGN_OR_RETURN(std::unique_ptr<Store> store,
+                        Store::Open(path, unseal));
   return DataFolder(std::move(lock), std::move(root_key), std::move(store));
 }
 

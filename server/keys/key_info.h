@@ -33,8 +33,14 @@ struct KeyInfo {
 };
 
 struct KeyPage {
+  struct Unusable {
+    std::string printable_name;
+    absl::Status cause;
+  };
+
   std::vector<KeyInfo> keys;
-  bool more = false;
+  std::vector<Unusable> unusable;
+  std::string next_after;  // The page's last name, if another page follows.
 };
 
 // A key to generate or, given a seed or a private key, to import. It borrows

@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
-#include "common/status_macros.h"
 #include "server/keys/key_info.h"
 #include "server/keys/keyring.h"
 #include "server/memory/locked_memory.h"
@@ -51,9 +51,9 @@ void KeyManager::Add(const Caller& caller, const KeySpec& spec,
 void KeyManager::Get(const Caller& caller, std::string_view name,
                      uint32_t version, Done<KeyInfo> done) {
   auto get = [this, &caller, name, version]() -> absl::StatusOr<KeyInfo> {
-    PQSIGN_RETURN_IF_ERROR(caller.StillWaiting());
-    PQSIGN_ASSIGN_OR_RETURN(KeyInfo info, keyring_.Describe(name));
-    PQSIGN_RETURN_IF_ERROR(info.CheckVersion(version));
+    ABSL_RETURN_IF_ERROR(caller.StillWaiting());
+    ABSL_ASSIGN_OR_RETURN(KeyInfo info, keyring_.Describe(name));
+    ABSL_RETURN_IF_ERROR(info.CheckVersion(version));
     return info;
   };
   reads_.Push(caller.flow(),

@@ -12,10 +12,10 @@
 
 #include "absl/log/log.h"
 #include "absl/status/status.h"
+#include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
-#include "common/status_macros.h"
 #include "core/algorithm.h"
 #include "core/backend.h"
 #include "core/bytes.h"
@@ -47,10 +47,15 @@ absl::Status StoreFailed(const absl::Status& cause) {
                absl::StrCat("the key store failed: ", cause.message()));
 }
 
+// A damaged name may hold anything.
+std::string PrintableName(const KeyRecord& record) {
+  return absl::CHexEscape(record.name.substr(0, kMaxKeyNameSize));
+}
+
 absl::Status Damaged(const KeyRecord& record, std::string_view symptom) {
   return Alarm(absl::StatusCode::kDataLoss,
                absl::StrCat("the stored record of key \"",
-                            absl::CHexEscape(record.name), "\" ", symptom));
+                            PrintableName(record), "\" ", symptom));
 }
 
 // `record` is authentic, but a newer daemon may have written it.
@@ -107,18 +112,25 @@ std::vector<absl::StatusOr<KeyInfo>> Keyring::Add(
 }
 
 absl::StatusOr<KeyInfo> Keyring::Describe(std::string_view name) {
-  PQSIGN_ASSIGN_OR_RETURN(const KeyRecord record, FindRecord(name));
+  ABSL_ASSIGN_OR_RETURN(const KeyRecord record, FindRecord(name));
   return Authenticate(record);
 }
 
 absl::StatusOr<KeyPage> Keyring::List(std::string_view after, size_t limit) {
-  PQSIGN_ASSIGN_OR_RETURN(std::vector<KeyRecord> records,
-                          folder_.store().ListNewest(after, limit + 1),
-                          StoreFailed(_));
-  KeyPage page = {.keys = {}, .more = records.size() > limit};
-  if (page.more) records.pop_back();
+  ABSL_ASSIGN_OR_RETURN(std::vector<KeyRecord> records,
+                        folder_.store().ListNewest(after, limit + 1),
+                        StoreFailed(_));
+  KeyPage page;
+  if (records.size() > limit) {
+    records.pop_back();
+    page.next_after = records.back().name;
+  }
   for (const KeyRecord& record : records) {
-    PQSIGN_ASSIGN_OR_RETURN(page.keys.emplace_back(), Authenticate(record));
+    if (absl::StatusOr<KeyInfo> info = Authenticate(record); info.ok()) {
+      page.keys.push_back(*std::move(info));
+    } else {
+      page.unusable.push_back({PrintableName(record), info.status()});
+    }
   }
   return page;
 }
@@ -126,13 +138,13 @@ absl::StatusOr<KeyPage> Keyring::List(std::string_view after, size_t limit) {
 absl::StatusOr<Keyring::Resident> Keyring::Load(std::string_view name) {
   if (Resident resident = FindResident(name)) return resident;
 
-  PQSIGN_ASSIGN_OR_RETURN(const KeyRecord record, FindRecord(name));
+  ABSL_ASSIGN_OR_RETURN(const KeyRecord record, FindRecord(name));
   SecretBuffer buffer;
-  PQSIGN_ASSIGN_OR_RETURN(const ByteView secret, Open(record, buffer.bytes()));
-  PQSIGN_ASSIGN_OR_RETURN(KeyInfo info, ToInfo(record));
+  ABSL_ASSIGN_OR_RETURN(const ByteView secret, Open(record, buffer.bytes()));
+  ABSL_ASSIGN_OR_RETURN(KeyInfo info, ToInfo(record));
   BlockPool::Block slot = memory_.TakeSlot();
-  PQSIGN_ASSIGN_OR_RETURN(SigningKey key,
-                          Expand(*info.algorithm, record, secret, slot));
+  ABSL_ASSIGN_OR_RETURN(SigningKey key,
+                        Expand(*info.algorithm, record, secret, slot));
   if (AsText(key.verifying_key().encoded()) != record.public_key) {
     return Damaged(record, "does not expand to its public key");
   }
@@ -166,14 +178,14 @@ absl::StatusOr<KeyRecord> Keyring::MakeRecord(const KeySpec& spec) {
   }
 
   const BlockPool::Block slot = memory_.TakeSlot();
-  PQSIGN_ASSIGN_OR_RETURN(const SigningKey key,
-                          Expand(*spec.algorithm, record, secret, slot));
+  ABSL_ASSIGN_OR_RETURN(const SigningKey key,
+                        Expand(*spec.algorithm, record, secret, slot));
   if (!spec.private_key.empty() && !key.HasPrivateKey(spec.private_key)) {
     return absl::InvalidArgumentError(
         "the seed and the private key are inconsistent: the seed expands to "
         "another key");
   }
-  PQSIGN_RETURN_IF_ERROR(PairwiseTest(key));
+  ABSL_RETURN_IF_ERROR(PairwiseTest(key));
   record.public_key = AsText(key.verifying_key().encoded());
   record.sealed_secret =
       Seal(folder_.root_key(), record.AssociatedData(), secret);
@@ -181,8 +193,8 @@ absl::StatusOr<KeyRecord> Keyring::MakeRecord(const KeySpec& spec) {
 }
 
 absl::StatusOr<KeyRecord> Keyring::FindRecord(std::string_view name) {
-  PQSIGN_ASSIGN_OR_RETURN(std::optional<KeyRecord> record,
-                          folder_.store().FindNewest(name), StoreFailed(_));
+  ABSL_ASSIGN_OR_RETURN(std::optional<KeyRecord> record,
+                        folder_.store().FindNewest(name), StoreFailed(_));
   if (!record) {
     return absl::NotFoundError(
         absl::StrCat("there is no key named \"", name, "\""));
@@ -203,7 +215,7 @@ absl::StatusOr<ByteView> Keyring::Open(const KeyRecord& record,
 
 absl::StatusOr<KeyInfo> Keyring::Authenticate(const KeyRecord& record) {
   SecretBuffer buffer;
-  PQSIGN_RETURN_IF_ERROR(Open(record, buffer.bytes()).status());
+  ABSL_RETURN_IF_ERROR(Open(record, buffer.bytes()).status());
   return ToInfo(record);
 }
 

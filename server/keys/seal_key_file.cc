@@ -10,9 +10,9 @@
 
 #include "absl/log/log.h"
 #include "absl/status/status.h"
+#include "absl/status/status_macros.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
-#include "common/status_macros.h"
 #include "core/bytes.h"
 #include "core/secret.h"
 #include "openssl/base64.h"
@@ -72,9 +72,9 @@ absl::Status CreateSealKeyFile(const fs::path& path) {
 absl::Status ReadSealKeyFile(const fs::path& path,
                              std::span<uint8_t, kSealingKeySize> key) {
   StackSecret<kMaxFileSize> buffer;
-  PQSIGN_ASSIGN_OR_RETURN(const MutableByteView file,
-                          ReadFile(path, buffer.bytes()),
-                          _.SetPrepend() << "cannot read the seal key: ");
+  ABSL_ASSIGN_OR_RETURN(const MutableByteView file,
+                        ReadFile(path, buffer.bytes()),
+                        _.SetPrepend() << "cannot read the seal key: ");
   const ByteView digits = Digits(file);
   StackSecret<kBase64Size> decoded;
   size_t size = 0;

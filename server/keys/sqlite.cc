@@ -15,8 +15,8 @@
 #include "absl/functional/function_ref.h"
 #include "absl/functional/overload.h"
 #include "absl/status/status.h"
+#include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
-#include "common/status_macros.h"
 #include "core/bytes.h"
 
 namespace pqsign {
@@ -70,7 +70,7 @@ absl::StatusOr<Sqlite> Sqlite::Open(const std::filesystem::path& path) {
                       SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, "unix-excl");
   Sqlite database;
   database.connection_.reset(connection);
-  PQSIGN_RETURN_IF_ERROR(database.Check(code));
+  ABSL_RETURN_IF_ERROR(database.Check(code));
   sqlite3_busy_timeout(connection, kBusyTimeoutMs);
   sqlite3_db_config(connection, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, nullptr);
   return database;
@@ -84,14 +84,14 @@ absl::Status Sqlite::Run(const char* sql,
   auto& compiled = statements_[sql];
   if (compiled == nullptr) {
     sqlite3_stmt* fresh = nullptr;
-    PQSIGN_RETURN_IF_ERROR(
+    ABSL_RETURN_IF_ERROR(
         Check(sqlite3_prepare_v2(connection_.get(), sql, -1, &fresh, nullptr)));
     compiled.reset(fresh);
   }
   sqlite3_stmt* statement = compiled.get();
   const absl::Cleanup reset = [statement] { sqlite3_reset(statement); };
   for (int index = 1; const Argument& argument : arguments) {
-    PQSIGN_RETURN_IF_ERROR(Check(Bind(statement, index++, argument)));
+    ABSL_RETURN_IF_ERROR(Check(Bind(statement, index++, argument)));
   }
   int code = sqlite3_step(statement);
   for (; code == SQLITE_ROW; code = sqlite3_step(statement)) {

@@ -17,10 +17,10 @@
 #include "absl/functional/function_ref.h"
 #include "absl/memory/memory.h"
 #include "absl/status/status.h"
+#include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
-#include "common/status_macros.h"
 #include "core/bytes.h"
 #include "server/keys/record.h"
 #include "server/keys/sqlite.h"
@@ -65,7 +65,7 @@ fs::path LogOf(const fs::path& path) { return path.string() + "-wal"; }
 absl::StatusOr<std::string> Inspect(Sqlite& database) {
   // The format comes first: a newer one may have changed all the rest.
   std::vector<int64_t> formats;
-  PQSIGN_RETURN_IF_ERROR(database.Run(
+  ABSL_RETURN_IF_ERROR(database.Run(
       "SELECT format FROM store", {},
       [&](Sqlite::Row row) { formats.push_back(row.Integer(0)); }));
   if (formats.size() != 1 || formats[0] < 1) {
@@ -78,16 +78,16 @@ absl::StatusOr<std::string> Inspect(Sqlite& database) {
   }
 
   std::string verdict;
-  PQSIGN_RETURN_IF_ERROR(
+  ABSL_RETURN_IF_ERROR(
       database.Run("PRAGMA integrity_check(1)", {},
                    [&](Sqlite::Row row) { verdict = row.Bytes(0); }));
   if (verdict != "ok") return absl::DataLossError(absl::CHexEscape(verdict));
-  PQSIGN_RETURN_IF_ERROR(
+  ABSL_RETURN_IF_ERROR(
       database.Run("SELECT name, version, algorithm, state, flags, public_key, "
                    "sealed_secret FROM keys LIMIT 0"));
 
   std::string sealed_root_key;
-  PQSIGN_RETURN_IF_ERROR(
+  ABSL_RETURN_IF_ERROR(
       database.Run("SELECT sealed_root_key FROM store", {},
                    [&](Sqlite::Row row) { sealed_root_key = row.Bytes(0); }));
   return sealed_root_key;
@@ -113,14 +113,13 @@ bool Store::ExistsAt(const fs::path& path) {
 
 absl::Status Store::Create(const fs::path& path,
                            std::string_view sealed_root_key) {
-  PQSIGN_ASSIGN_OR_RETURN(Sqlite database, Sqlite::InMemory());
+  ABSL_ASSIGN_OR_RETURN(Sqlite database, Sqlite::InMemory());
   for (const char* statement : kSchema) {
-    PQSIGN_RETURN_IF_ERROR(database.Run(statement));
+    ABSL_RETURN_IF_ERROR(database.Run(statement));
   }
-  PQSIGN_RETURN_IF_ERROR(
-      database.Run("INSERT INTO store VALUES (?, ?)",
-                   {kStoreFormat, AsBytes(sealed_root_key)}));
-  PQSIGN_ASSIGN_OR_RETURN(const std::string image, database.Serialize());
+  ABSL_RETURN_IF_ERROR(database.Run("INSERT INTO store VALUES (?, ?)",
+                                    {kStoreFormat, AsBytes(sealed_root_key)}));
+  ABSL_ASSIGN_OR_RETURN(const std::string image, database.Serialize());
   return CreateFile(path, AsBytes(image));
 }
 
@@ -132,13 +131,12 @@ absl::StatusOr<std::unique_ptr<Store>> Store::Open(
   if (!Exists(path) || fs::file_size(path, ignored) == 0) {
     return CannotOpen(path, absl::DataLossError("it is missing or empty"));
   }
-  PQSIGN_ASSIGN_OR_RETURN(Sqlite writer, Sqlite::Open(path),
-                          CannotOpen(path, _));
+  ABSL_ASSIGN_OR_RETURN(Sqlite writer, Sqlite::Open(path), CannotOpen(path, _));
   // On a refusal, a log left by a crash stays as it is, and a new one goes.
   writer.SetCheckpointOnClose(!Exists(LogOf(path)));
-  PQSIGN_ASSIGN_OR_RETURN(const std::string sealed_root_key, Inspect(writer),
-                          CannotOpen(path, _));
-  PQSIGN_RETURN_IF_ERROR(unseal(sealed_root_key));
+  ABSL_ASSIGN_OR_RETURN(const std::string sealed_root_key, Inspect(writer),
+                        CannotOpen(path, _));
+  ABSL_RETURN_IF_ERROR(unseal(sealed_root_key));
 
   writer.SetCheckpointOnClose(true);
   for (const char* setting :
@@ -147,21 +145,20 @@ absl::StatusOr<std::unique_ptr<Store>> Store::Open(
       return CannotOpen(path, status);
     }
   }
-  PQSIGN_ASSIGN_OR_RETURN(Sqlite reader, Sqlite::Open(path),
-                          CannotOpen(path, _));
+  ABSL_ASSIGN_OR_RETURN(Sqlite reader, Sqlite::Open(path), CannotOpen(path, _));
   return absl::WrapUnique(new Store(std::move(writer), std::move(reader)));
 }
 
 absl::StatusOr<std::vector<bool>> Store::Insert(
     std::span<const KeyRecord> records) {
   const std::scoped_lock lock(writer_mutex_);
-  PQSIGN_RETURN_IF_ERROR(writer_.Run("BEGIN IMMEDIATE"));
+  ABSL_RETURN_IF_ERROR(writer_.Run("BEGIN IMMEDIATE"));
   // After some errors SQLite has rolled back already, and this one fails.
   absl::Cleanup roll_back = [this] { writer_.Run("ROLLBACK").IgnoreError(); };
   std::vector<bool> inserted;
   for (const KeyRecord& record : records) {
     inserted.push_back(false);
-    PQSIGN_RETURN_IF_ERROR(
+    ABSL_RETURN_IF_ERROR(
         writer_.Run("INSERT INTO keys VALUES (?, ?, ?, ?, ?, ?, ?) "
                     "ON CONFLICT DO NOTHING RETURNING version",
                     {record.name, record.version, record.algorithm,
@@ -169,7 +166,7 @@ absl::StatusOr<std::vector<bool>> Store::Insert(
                      AsBytes(record.sealed_secret)},
                     [&](Sqlite::Row) { inserted.back() = true; }));
   }
-  PQSIGN_RETURN_IF_ERROR(writer_.Run("COMMIT"));
+  ABSL_RETURN_IF_ERROR(writer_.Run("COMMIT"));
   std::move(roll_back).Cancel();
   return inserted;
 }
@@ -178,7 +175,7 @@ absl::StatusOr<std::optional<KeyRecord>> Store::FindNewest(
     std::string_view name) {
   const std::scoped_lock lock(reader_mutex_);
   std::optional<KeyRecord> record;
-  PQSIGN_RETURN_IF_ERROR(reader_.Run(
+  ABSL_RETURN_IF_ERROR(reader_.Run(
       "SELECT * FROM keys WHERE name = ? ORDER BY version DESC LIMIT 1", {name},
       [&](Sqlite::Row row) { record = ToRecord(row); }));
   return record;
@@ -188,7 +185,7 @@ absl::StatusOr<std::vector<KeyRecord>> Store::ListNewest(std::string_view after,
                                                          size_t limit) {
   const std::scoped_lock lock(reader_mutex_);
   std::vector<KeyRecord> records;
-  PQSIGN_RETURN_IF_ERROR(
+  ABSL_RETURN_IF_ERROR(
       reader_.Run("SELECT * FROM keys AS this WHERE name > ? AND version = "
                   "(SELECT max(version) FROM keys WHERE name = this.name) "
                   "ORDER BY name LIMIT ?",

@@ -6,9 +6,9 @@
 
 #include "absl/memory/memory.h"
 #include "absl/status/status.h"
+#include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_format.h"
-#include "common/status_macros.h"
 #include "server/memory/locked_region.h"
 #include "server/memory/plan.h"
 #include "server/system/process.h"
@@ -31,8 +31,8 @@ absl::StatusOr<std::unique_ptr<LockedMemory>> LockedMemory::Create(
 
 absl::Status LockedMemory::Lock() {
   for (size_t i = 0; i < plan_.stacks(); ++i) {
-    PQSIGN_ASSIGN_OR_RETURN(LockedRegion stack,
-                            LockedRegion::Locked(MemoryPlan::kStackSize));
+    ABSL_ASSIGN_OR_RETURN(LockedRegion stack,
+                          LockedRegion::Locked(MemoryPlan::kStackSize));
     stacks_.Add(stack.bytes());
     regions_.push_back(std::move(stack));
   }

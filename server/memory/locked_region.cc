@@ -10,8 +10,8 @@
 #include <cstdint>
 
 #include "absl/status/status.h"
+#include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
-#include "common/status_macros.h"
 #include "server/system/descriptor.h"
 
 namespace pqsign {
@@ -56,7 +56,7 @@ absl::StatusOr<LockedRegion> LockedRegion::Map(size_t size, int fd) {
 }
 
 absl::StatusOr<LockedRegion> LockedRegion::Locked(size_t size) {
-  PQSIGN_ASSIGN_OR_RETURN(LockedRegion region, Map(RoundUpToPages(size), -1));
+  ABSL_ASSIGN_OR_RETURN(LockedRegion region, Map(RoundUpToPages(size), -1));
   if (mlock(region.bytes_.data(), region.bytes_.size()) != 0) {
     return absl::ErrnoToStatus(errno, "mlock");
   }
@@ -70,13 +70,13 @@ absl::StatusOr<LockedRegion> LockedRegion::Secret(size_t size) {
   if (!file.valid() || ftruncate(file.get(), static_cast<off_t>(size)) != 0) {
     return absl::ErrnoToStatus(errno, "memfd_secret");
   }
-  PQSIGN_ASSIGN_OR_RETURN(LockedRegion region, Map(size, file.get()));
+  ABSL_ASSIGN_OR_RETURN(LockedRegion region, Map(size, file.get()));
 
   // A page is charged to the user's limit when first touched, and past the
   // limit that is a SIGBUS. If the kernel does the touching, it is a short
   // read.
-  PQSIGN_ASSIGN_OR_RETURN(const Descriptor zeros,
-                          Descriptor::Open("/dev/zero", O_RDONLY));
+  ABSL_ASSIGN_OR_RETURN(const Descriptor zeros,
+                        Descriptor::Open("/dev/zero", O_RDONLY));
   if (read(zeros.get(), region.bytes_.data(), size) !=
       static_cast<ssize_t>(size)) {
     return absl::ResourceExhaustedError(

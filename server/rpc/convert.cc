@@ -7,12 +7,12 @@
 #include <variant>
 
 #include "absl/status/status.h"
+#include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "common/limits.h"
-#include "common/status_macros.h"
 #include "core/algorithm.h"
 #include "core/bytes.h"
 #include "core/message.h"
@@ -36,7 +36,7 @@ absl::StatusOr<Message> DecodeInput(const Request& request,
   switch (request.input_case()) {
     case Request::kMessage:
       operation.bytes_to_hash = request.message().size();
-      PQSIGN_RETURN_IF_ERROR(
+      ABSL_RETURN_IF_ERROR(
           CheckMessageSize("message", request.message().size()));
       return Message::Pure(AsBytes(request.message()), context);
     case Request::kPrehash:
@@ -68,8 +68,8 @@ absl::Status DecodeKeyName(const auto& request, Operation& operation) {
 absl::Status DecodeSigner(const v1::VerifyRequest& request,
                           Operation& operation) {
   if (!request.algorithm().empty()) {
-    PQSIGN_ASSIGN_OR_RETURN(operation.algorithm,
-                            FindAlgorithm(request.algorithm()));
+    ABSL_ASSIGN_OR_RETURN(operation.algorithm,
+                          FindAlgorithm(request.algorithm()));
   }
   if (request.has_key()) return DecodeKeyName(request, operation);
   if (!request.has_public_key()) {
@@ -88,12 +88,12 @@ absl::Status DecodeSigner(const v1::VerifyRequest& request,
 
 // `Request` is KeyGenRequest or ImportKeyRequest.
 absl::StatusOr<KeySpec> DecodeNewKey(const auto& request) {
-  PQSIGN_RETURN_IF_ERROR(CheckKeyName(request.name()));
+  ABSL_RETURN_IF_ERROR(CheckKeyName(request.name()));
   KeySpec spec = {.name = request.name(),
                   .algorithm = &DefaultAlgorithm(),
                   .allow_deterministic = request.allow_deterministic()};
   if (!request.algorithm().empty()) {
-    PQSIGN_ASSIGN_OR_RETURN(spec.algorithm, FindAlgorithm(request.algorithm()));
+    ABSL_ASSIGN_OR_RETURN(spec.algorithm, FindAlgorithm(request.algorithm()));
   }
   return spec;
 }
@@ -110,9 +110,8 @@ absl::Status CheckMessageSize(std::string_view what, size_t size) {
 
 absl::Status Decode(const v1::SignRequest& request, v1::SignResponse& response,
                     Operation& operation) {
-  PQSIGN_RETURN_IF_ERROR(DecodeKeyName(request, operation));
-  PQSIGN_ASSIGN_OR_RETURN(const Message message,
-                          DecodeInput(request, operation));
+  ABSL_RETURN_IF_ERROR(DecodeKeyName(request, operation));
+  ABSL_ASSIGN_OR_RETURN(const Message message, DecodeInput(request, operation));
   operation.deterministic = request.deterministic();
   operation.step = SignStep{message, response.mutable_signature()};
   return absl::OkStatus();
@@ -120,9 +119,8 @@ absl::Status Decode(const v1::SignRequest& request, v1::SignResponse& response,
 
 absl::Status Decode(const v1::VerifyRequest& request, v1::VerifyResponse&,
                     Operation& operation) {
-  PQSIGN_RETURN_IF_ERROR(DecodeSigner(request, operation));
-  PQSIGN_ASSIGN_OR_RETURN(const Message message,
-                          DecodeInput(request, operation));
+  ABSL_RETURN_IF_ERROR(DecodeSigner(request, operation));
+  ABSL_ASSIGN_OR_RETURN(const Message message, DecodeInput(request, operation));
   operation.step = VerifyStep{message, AsBytes(request.signature())};
   return absl::OkStatus();
 }
@@ -143,7 +141,7 @@ absl::StatusOr<KeySpec> Decode(const v1::KeyGenRequest& request) {
 }
 
 absl::StatusOr<KeySpec> Decode(const v1::ImportKeyRequest& request) {
-  PQSIGN_ASSIGN_OR_RETURN(KeySpec spec, DecodeNewKey(request));
+  ABSL_ASSIGN_OR_RETURN(KeySpec spec, DecodeNewKey(request));
   if (request.algorithm().empty()) {
     return absl::InvalidArgumentError("an import must name its algorithm");
   }
@@ -171,7 +169,7 @@ absl::StatusOr<PageSpec> Decode(const v1::ListKeysRequest& request) {
       absl::WebSafeBase64Unescape(request.page_token(), &token);
   std::string_view after = token;
   if (!decoded || !absl::ConsumePrefix(&after, kPageTokenPrefix) ||
-      !CheckKeyName(after).ok()) {
+      after.empty()) {
     return absl::InvalidArgumentError(
         "page_token is not the next_page_token of an earlier page");
   }
@@ -192,9 +190,14 @@ void Encode(const KeyInfo& info, v1::Key& key) {
 
 void Encode(const KeyPage& page, v1::ListKeysResponse& response) {
   for (const KeyInfo& info : page.keys) Encode(info, *response.add_keys());
-  if (page.more) {
+  for (const auto& [name, cause] : page.unusable) {
+    v1::UnusableKey& key = *response.add_unusable_keys();
+    key.set_name(name);
+    key.set_reason(cause.message());
+  }
+  if (!page.next_after.empty()) {
     response.set_next_page_token(absl::WebSafeBase64Escape(
-        absl::StrCat(kPageTokenPrefix, page.keys.back().name)));
+        absl::StrCat(kPageTokenPrefix, page.next_after)));
   }
 }
 

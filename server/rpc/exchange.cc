@@ -7,9 +7,8 @@
 #include <utility>
 
 #include "absl/status/status.h"
-#include "absl/strings/str_cat.h"
-#include "common/status_macros.h"
-#include "google/protobuf/message_lite.h"
+#include "absl/status/status_macros.h"
+#include "google/protobuf/message.h"
 #include "grpc/grpc_security.h"
 #include "grpcpp/impl/proto_utils.h"
 #include "grpcpp/server_context.h"
@@ -17,6 +16,7 @@
 #include "grpcpp/support/status.h"
 #include "server/queue/admission.h"
 #include "server/rpc/door.h"
+#include "server/rpc/shape.h"
 
 namespace pqsign {
 namespace {
@@ -45,8 +45,8 @@ Exchange& Exchange::Begin(grpc::CallbackServerContext* context,
 }
 
 absl::Status Exchange::Admit(size_t bytes) {
-  PQSIGN_ASSIGN_OR_RETURN(Admission::Ticket ticket,
-                          door_->admission.Admit(flow_, bytes));
+  ABSL_ASSIGN_OR_RETURN(Admission::Ticket ticket,
+                        door_->admission.Admit(flow_, bytes));
   tickets_.push_back(std::move(ticket));
   return absl::OkStatus();
 }
@@ -74,11 +74,9 @@ absl::Status Exchange::StillWaiting() const {
                        : absl::OkStatus();
 }
 
-absl::Status Parse(grpc::ByteBuffer& wire,
-                   google::protobuf::MessageLite& message) {
+absl::Status Parse(grpc::ByteBuffer& wire, google::protobuf::Message& message) {
   if (Codec::Deserialize(&wire, &message).ok()) return absl::OkStatus();
-  return absl::InvalidArgumentError(
-      absl::StrCat("the request is not a well-formed ", message.GetTypeName()));
+  return Malformed(*message.GetDescriptor());
 }
 
 }  // namespace pqsign

@@ -12,7 +12,7 @@
 
 #include "absl/container/inlined_vector.h"
 #include "absl/status/status.h"
-#include "google/protobuf/message_lite.h"
+#include "google/protobuf/message.h"
 #include "grpcpp/generic/callback_generic_service.h"
 #include "grpcpp/server_context.h"
 #include "grpcpp/support/byte_buffer.h"
@@ -74,8 +74,7 @@ class Exchange final : public grpc::CallbackServerContext, public Caller {
 };
 
 // Empties `wire`. Fails with InvalidArgument.
-absl::Status Parse(grpc::ByteBuffer& wire,
-                   google::protobuf::MessageLite& message);
+absl::Status Parse(grpc::ByteBuffer& wire, google::protobuf::Message& message);
 
 }  // namespace pqsign
 

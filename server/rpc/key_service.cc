@@ -2,8 +2,8 @@
 #include <utility>
 
 #include "absl/status/status.h"
+#include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
-#include "common/status_macros.h"
 #include "core/bytes.h"
 #include "core/secret.h"
 #include "pqsign/v1/key_service.grpc.pb.h"
@@ -45,7 +45,7 @@ class AddKeyCall : public KeyCall<Request, Response> {
 
  private:
   absl::Status Start() override {
-    PQSIGN_ASSIGN_OR_RETURN(const KeySpec spec, Decode(this->request()));
+    ABSL_ASSIGN_OR_RETURN(const KeySpec spec, Decode(this->request()));
     this->keys().Add(this->exchange(), spec, this->ReplyWithKey());
     return absl::OkStatus();
   }
@@ -71,7 +71,7 @@ class GetKeyCall final : public KeyCall<v1::GetKeyRequest, v1::GetKeyResponse> {
 
  private:
   absl::Status Start() override {
-    PQSIGN_RETURN_IF_ERROR(CheckKeyName(request().name()));
+    ABSL_RETURN_IF_ERROR(CheckKeyName(request().name()));
     keys().Get(exchange(), request().name(), request().version(),
                ReplyWithKey());
     return absl::OkStatus();
@@ -85,8 +85,8 @@ class ListKeysCall final
 
  private:
   absl::Status Start() override {
-    PQSIGN_ASSIGN_OR_RETURN(PageSpec spec, Decode(request()));
-    PQSIGN_RETURN_IF_ERROR(
+    ABSL_ASSIGN_OR_RETURN(PageSpec spec, Decode(request()));
+    ABSL_RETURN_IF_ERROR(
         exchange().Admit(spec.limit * Exchange::kBytesPerItem));
     keys().List(exchange(), std::move(spec.after), spec.limit,
                 [this](const absl::StatusOr<KeyPage>& page) {

@@ -8,10 +8,10 @@
 
 #include "absl/log/log.h"
 #include "absl/status/status.h"
+#include "absl/status/status_macros.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "common/limits.h"
-#include "common/status_macros.h"
 #include "grpc/impl/channel_arg_names.h"
 #include "grpcpp/ext/proto_server_reflection_plugin.h"
 #include "grpcpp/health_check_service_interface.h"
@@ -31,7 +31,7 @@ namespace {
 constexpr std::pair<const char*, int> kTransportLimits[] = {
     // The largest message, with room for a context, a key and a signature.
     {GRPC_ARG_MAX_RECEIVE_MESSAGE_LENGTH, kMaxMessageSize + (1 << 20)},
-    {GRPC_ARG_MAX_CONCURRENT_STREAMS, 256},
+    {GRPC_ARG_MAX_CONCURRENT_STREAMS, kMaxCallsPerConnection},
     // Otherwise gRPC counts finished calls too, and so refuses clients that
     // keep to that limit. Admission bounds what a cancelled call leaves behind.
     {"grpc.http.overload_protection", 0},
@@ -50,12 +50,16 @@ constexpr std::pair<const char*, int> kTransportLimits[] = {
 // For requests that are still arriving, which Admission has not yet seen.
 constexpr size_t kTransportBytes = size_t{512} << 20;
 
+// gRPC's reflection service holds a thread for each open stream.
+constexpr int kReflectionThreads = 64;
+
 void SetLimits(grpc::ServerBuilder& builder) {
   for (const auto& [name, value] : kTransportLimits) {
     builder.AddChannelArgument(name, value);
   }
-  builder.SetResourceQuota(
-      grpc::ResourceQuota("pqsignd").Resize(kTransportBytes));
+  builder.SetResourceQuota(grpc::ResourceQuota("pqsignd")
+                               .Resize(kTransportBytes)
+                               .SetMaxThreads(kReflectionThreads));
   builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_DEFLATE, false);
   builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_GZIP, false);
 }
@@ -90,7 +94,7 @@ absl::Status RpcServer::Start(std::shared_ptr<grpc::ServerCredentials> tls) {
   }
   // The socket's mode is its access control. gRPC decodes a % in an address.
   const std::string socket = "unix:" + config_.socket.string();
-  PQSIGN_RETURN_IF_ERROR(PrepareSocket(config_.socket));
+  ABSL_RETURN_IF_ERROR(PrepareSocket(config_.socket));
   builder.AddListeningPort(absl::StrReplaceAll(socket, {{"%", "%25"}}),
                            grpc::InsecureServerCredentials());
 

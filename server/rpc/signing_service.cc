@@ -1,15 +1,8 @@
 #include <cstddef>
-#include <cstdint>
 #include <memory>
 #include <vector>
 
 #include "absl/status/status.h"
-#include "absl/status/statusor.h"
-#include "absl/strings/str_cat.h"
-#include "common/limits.h"
-#include "google/protobuf/io/coded_stream.h"
-#include "google/protobuf/wire_format_lite.h"
-#include "grpcpp/support/proto_buffer_reader.h"
 #include "pqsign/v1/signing_service.grpc.pb.h"
 #include "server/rpc/convert.h"
 #include "server/rpc/door.h"
@@ -46,28 +39,6 @@ class SingleCall final : public UnaryCall<Request, Response>, private Task {
   Operation operation_;
 };
 
-// Counts without parsing, since 16 MiB on the wire can hold millions of empty
-// items, and each would grow fortyfold. A malformed batch is left to the
-// parser.
-absl::StatusOr<size_t> CountBatchItems(Wire& wire) {
-  using google::protobuf::internal::WireFormatLite;
-  if (!wire.Valid()) return 0;
-  grpc::ProtoBufferReader reader(&wire);
-  google::protobuf::io::CodedInputStream input(&reader);
-  size_t count = 0;
-  for (uint32_t tag = input.ReadTag();
-       tag != 0 && WireFormatLite::SkipField(&input, tag);
-       tag = input.ReadTag()) {
-    if (WireFormatLite::GetTagFieldNumber(tag) ==
-        v1::BatchSignRequest::kRequestsFieldNumber) {
-      ++count;
-    }
-  }
-  if (count <= kMaxBatchSize) return count;
-  return absl::InvalidArgumentError(absl::StrCat(
-      "the batch has ", count, " items, over the limit of ", kMaxBatchSize));
-}
-
 template <typename Request, typename Response>
 class BatchCall final : public UnaryCall<Request, Response>, private Task {
  public:
@@ -78,13 +49,6 @@ class BatchCall final : public UnaryCall<Request, Response>, private Task {
         engine_(engine) {}
 
  private:
-  static_assert(static_cast<int>(Request::kRequestsFieldNumber) ==
-                v1::BatchSignRequest::kRequestsFieldNumber);
-
-  absl::StatusOr<size_t> CountItems(Wire& wire) override {
-    return CountBatchItems(wire);
-  }
-
   absl::Status Start() override {
     const auto& requests = this->request().requests();
     auto& results = *this->response().mutable_results();

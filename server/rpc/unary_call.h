@@ -3,19 +3,21 @@
 #ifndef PQSIGN_SERVER_RPC_UNARY_CALL_H_
 #define PQSIGN_SERVER_RPC_UNARY_CALL_H_
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <utility>
 
 #include "absl/status/status.h"
+#include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
-#include "common/status_macros.h"
 #include "google/protobuf/arena.h"
 #include "grpcpp/server_context.h"
 #include "grpcpp/support/byte_buffer.h"
 #include "grpcpp/support/server_callback.h"
 #include "server/rpc/door.h"
 #include "server/rpc/exchange.h"
+#include "server/rpc/shape.h"
 
 namespace pqsign {
 
@@ -63,17 +65,16 @@ class UnaryCall {
   Response& response() { return response_; }
 
  private:
-  // How many signatures or keys the reply will hold, judged before parsing.
-  virtual absl::StatusOr<size_t> CountItems(Wire&) { return 1; }
-
   // Either fails, or sees to it that Finish is called.
   virtual absl::Status Start() = 0;
 
   absl::Status Enter() {
-    PQSIGN_ASSIGN_OR_RETURN(const size_t items, CountItems(request_wire_));
-    PQSIGN_RETURN_IF_ERROR(exchange_.Admit(request_wire_.Length() +
-                                           items * Exchange::kBytesPerItem));
-    PQSIGN_RETURN_IF_ERROR(Parse(request_wire_, request_));
+    ABSL_ASSIGN_OR_RETURN(const size_t items,
+                          CheckShape(request_wire_, *Request::descriptor()));
+    ABSL_RETURN_IF_ERROR(
+        exchange_.Admit(request_wire_.Length() +
+                        std::max<size_t>(items, 1) * Exchange::kBytesPerItem));
+    ABSL_RETURN_IF_ERROR(Parse(request_wire_, request_));
     return Start();
   }
 

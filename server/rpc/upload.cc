@@ -7,7 +7,7 @@
 #include <variant>
 
 #include "absl/status/status.h"
-#include "common/status_macros.h"
+#include "absl/status/status_macros.h"
 #include "core/bytes.h"
 #include "core/message.h"
 #include "grpcpp/server_context.h"
@@ -19,6 +19,7 @@
 #include "server/rpc/convert.h"
 #include "server/rpc/door.h"
 #include "server/rpc/exchange.h"
+#include "server/rpc/shape.h"
 #include "server/signing/engine.h"
 #include "server/signing/task.h"
 
@@ -59,11 +60,13 @@ class Upload final : public grpc::ServerReadReactor<grpc::ByteBuffer>,
  private:
   absl::Status PrepareHash() {
     if (const size_t size = part_wire_.Length(); size > kReservedBytes) {
-      PQSIGN_ASSIGN_OR_RETURN(Admission::Ticket ticket,
-                              admission_.Admit(exchange_.flow(), size));
+      ABSL_ASSIGN_OR_RETURN(Admission::Ticket ticket,
+                            admission_.Admit(exchange_.flow(), size));
       large_part_.emplace(std::move(ticket));
     }
-    PQSIGN_RETURN_IF_ERROR(Parse(part_wire_, part_));
+    ABSL_RETURN_IF_ERROR(
+        CheckShape(part_wire_, *v1::SignChunkedRequest::descriptor()).status());
+    ABSL_RETURN_IF_ERROR(Parse(part_wire_, part_));
     if (!hasher_) return PrepareHeader();
     if (!part_.has_chunk()) {
       return absl::InvalidArgumentError(
@@ -81,7 +84,7 @@ class Upload final : public grpc::ServerReadReactor<grpc::ByteBuffer>,
       return absl::InvalidArgumentError("the first message must be a header");
     }
     const v1::SignChunkedRequest::Header& header = part_.header();
-    PQSIGN_RETURN_IF_ERROR(CheckKeyName(header.key()));
+    ABSL_RETURN_IF_ERROR(CheckKeyName(header.key()));
     key_name_ = header.key();
     operation_.key_name = key_name_;
     operation_.version = header.version();
@@ -93,12 +96,12 @@ class Upload final : public grpc::ServerReadReactor<grpc::ByteBuffer>,
 
   absl::Status PrepareSign() {
     // A broken stream also ends the reads, and its prefix must not be signed.
-    PQSIGN_RETURN_IF_ERROR(exchange_.StillWaiting());
+    ABSL_RETURN_IF_ERROR(exchange_.StillWaiting());
     if (!hasher_) {
       return absl::InvalidArgumentError("the stream ended before its header");
     }
     mu_ = hasher_->Finish();
-    PQSIGN_ASSIGN_OR_RETURN(const Message message, Message::ExternalMu(mu_));
+    ABSL_ASSIGN_OR_RETURN(const Message message, Message::ExternalMu(mu_));
     operation_.step =
         SignStep{message, response_.mutable_response()->mutable_signature()};
     operation_.bytes_to_hash = 0;

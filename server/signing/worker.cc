@@ -11,9 +11,9 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
-#include "common/status_macros.h"
 #include "core/backend.h"
 #include "core/bytes.h"
 #include "core/keys.h"
@@ -41,7 +41,7 @@ double Seconds(Task::Clock::duration duration) {
 }
 
 absl::Status CheckUse(const KeyInfo& key, const Operation& operation) {
-  PQSIGN_RETURN_IF_ERROR(key.CheckVersion(operation.version));
+  ABSL_RETURN_IF_ERROR(key.CheckVersion(operation.version));
   if (operation.algorithm != nullptr && operation.algorithm != key.algorithm) {
     return absl::InvalidArgumentError(
         absl::StrCat("the algorithm of key \"", key.name, "\" is ",
@@ -115,11 +115,11 @@ void Worker::Serve(std::span<Operation* const> turn) {
 
 absl::Status Worker::Prepare(Operation& operation) {
   if (operation.key_name.empty()) {
-    PQSIGN_ASSIGN_OR_RETURN(const VerifyingKey* key, HoldPublicKey(operation));
+    ABSL_ASSIGN_OR_RETURN(const VerifyingKey* key, HoldPublicKey(operation));
     AddVerifyJob(operation, *key);
     return absl::OkStatus();
   }
-  PQSIGN_ASSIGN_OR_RETURN(const ResidentKey* key, HoldStoredKey(operation));
+  ABSL_ASSIGN_OR_RETURN(const ResidentKey* key, HoldStoredKey(operation));
   if (role_ == Role::kResidentKeys) metrics_.LookedUpStoredKey(key != nullptr);
   if (key != nullptr) return PrepareWithKey(operation, *key);
   cold_.push_back(&operation);
@@ -128,7 +128,7 @@ absl::Status Worker::Prepare(Operation& operation) {
 
 absl::Status Worker::PrepareWithKey(Operation& operation,
                                     const ResidentKey& key) {
-  PQSIGN_RETURN_IF_ERROR(CheckUse(key.info, operation));
+  ABSL_RETURN_IF_ERROR(CheckUse(key.info, operation));
   operation.version = key.info.version;
   operation.algorithm = key.info.algorithm;
 
@@ -144,7 +144,7 @@ absl::Status Worker::PrepareWithKey(Operation& operation,
   } else if (const auto* hash = std::get_if<HashStep>(&operation.step)) {
     std::optional<MuHasher>& hasher = *hash->hasher;
     if (!hasher) {
-      PQSIGN_ASSIGN_OR_RETURN(
+      ABSL_ASSIGN_OR_RETURN(
           hasher, MuHasher::Create(key.key.verifying_key(), hash->context));
     }
     hasher->Update(hash->piece);
@@ -168,7 +168,7 @@ absl::StatusOr<const ResidentKey*> Worker::HoldStoredKey(
   if (stored_keys_.empty() || stored_keys_.back()->info.name != name) {
     Keyring::Resident key;
     if (role_ == Role::kColdKeys) {
-      PQSIGN_ASSIGN_OR_RETURN(key, workshop_.keyring.Load(name));
+      ABSL_ASSIGN_OR_RETURN(key, workshop_.keyring.Load(name));
     } else {
       key = workshop_.keyring.FindResident(name);
     }
@@ -185,7 +185,7 @@ absl::StatusOr<const VerifyingKey*> Worker::HoldPublicKey(
   const bool hit = key != nullptr && &key->algorithm() == operation.algorithm;
   metrics_.LookedUpPublicKey(hit);
   if (!hit) {
-    PQSIGN_ASSIGN_OR_RETURN(
+    ABSL_ASSIGN_OR_RETURN(
         VerifyingKey parsed,
         VerifyingKey::Parse(*operation.algorithm, operation.public_key,
                             workshop_.backend));

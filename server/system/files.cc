@@ -15,9 +15,9 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/status/status.h"
+#include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
-#include "common/status_macros.h"
 #include "core/bytes.h"
 #include "server/system/descriptor.h"
 
@@ -34,8 +34,8 @@ absl::Status Cannot(std::string_view verb, const fs::path& path) {
 
 // A new name is durable only once the folder that holds it is synced.
 absl::Status SyncName(const fs::path& path) {
-  PQSIGN_ASSIGN_OR_RETURN(const Descriptor folder,
-                          Descriptor::Open(path.parent_path(), O_RDONLY));
+  ABSL_ASSIGN_OR_RETURN(const Descriptor folder,
+                        Descriptor::Open(path.parent_path(), O_RDONLY));
   return fsync(folder.get()) == 0 ? absl::OkStatus() : Cannot("sync", path);
 }
 
@@ -54,13 +54,13 @@ absl::Status CreateFolders(const fs::path& folder) {
     if (mkdir(path.c_str(), S_IRWXU) != 0 && errno != EEXIST) {
       return Cannot("create", path);
     }
-    PQSIGN_RETURN_IF_ERROR(SyncName(path));
+    ABSL_RETURN_IF_ERROR(SyncName(path));
   }
   return absl::OkStatus();
 }
 
 absl::Status CreateFile(const fs::path& path, ByteView content) {
-  PQSIGN_RETURN_IF_ERROR(CreateFolders(path.parent_path()));
+  ABSL_RETURN_IF_ERROR(CreateFolders(path.parent_path()));
   std::string draft = path.string() + ".draft-XXXXXX";
   const Descriptor file(mkostemp(draft.data(), O_CLOEXEC));
   if (!file.valid()) return Cannot("create", path);
@@ -79,8 +79,8 @@ absl::Status CreateFile(const fs::path& path, ByteView content) {
 
 absl::StatusOr<MutableByteView> ReadFile(const fs::path& path,
                                          MutableByteView buffer) {
-  PQSIGN_ASSIGN_OR_RETURN(const Descriptor file,
-                          Descriptor::Open(path, O_RDONLY));
+  ABSL_ASSIGN_OR_RETURN(const Descriptor file,
+                        Descriptor::Open(path, O_RDONLY));
   for (size_t size = 0; size < buffer.size();) {
     const ssize_t count = read(file.get(), &buffer[size], buffer.size() - size);
     if (count < 0) return Cannot("read", path);
@@ -90,13 +90,6 @@ absl::StatusOr<MutableByteView> ReadFile(const fs::path& path,
   return absl::InvalidArgumentError(
       absl::StrCat(path.string(), " is too large: it must be under ",
                    buffer.size(), " bytes"));
-}
-
-absl::StatusOr<std::string> ReadSmallFile(const fs::path& path) {
-  std::string buffer(size_t{1} << 20, '\0');
-  PQSIGN_ASSIGN_OR_RETURN(const ByteView content,
-                          ReadFile(path, AsMutableBytes(buffer)));
-  return std::string(AsText(content));
 }
 
 }  // namespace pqsign

@@ -5,7 +5,6 @@
 #define PQSIGN_SERVER_SYSTEM_FILES_H_
 
 #include <filesystem>
-#include <string>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -27,9 +26,6 @@ absl::Status CreateFile(const std::filesystem::path& path, ByteView content);
 // filled. Fails if it has no byte spare.
 absl::StatusOr<MutableByteView> ReadFile(const std::filesystem::path& path,
                                          MutableByteView buffer);
-
-// Reads a file of under 1 MiB onto the heap.
-absl::StatusOr<std::string> ReadSmallFile(const std::filesystem::path& path);
 
 }  // namespace pqsign
 

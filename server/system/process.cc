@@ -40,10 +40,10 @@ absl::Status HardenProcess() {
                              "cannot block signals");
 }
 
-void WaitForStopSignal() {
+bool WaitForStopSignal(absl::Duration timeout) {
   const sigset_t stop = StopSignals();
-  int received = 0;
-  sigwait(&stop, &received);
+  const timespec limit = absl::ToTimespec(timeout);
+  return sigtimedwait(&stop, nullptr, &limit) > 0;
 }
 
 void RaiseFileLimit() {

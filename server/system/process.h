@@ -6,6 +6,7 @@
 #include <cstddef>
 
 #include "absl/status/status.h"
+#include "absl/time/time.h"
 
 namespace pqsign {
 
@@ -14,7 +15,8 @@ namespace pqsign {
 // it before any thread starts.
 absl::Status HardenProcess();
 
-void WaitForStopSignal();
+// Returns false if none came within `timeout`.
+bool WaitForStopSignal(absl::Duration timeout);
 
 // Raises the soft limit on open files to the hard one, so that connections up
 // to the stated limit cannot leave the store without a descriptor.

@@ -1,5 +1,6 @@
 """Bounded memory, dropped work and fairness. These tests check order, never time."""
 
+import queue
 from typing import Any
 
 import pytest
@@ -101,3 +102,53 @@ def test_a_caller_who_stops_reading_blocks_only_itself(new_daemon: NewDaemon, tl
     assert len(other.BatchSign(requests=BATCH).results) == 512
     deaf.channel.close()
     wait_until(lambda: daemon.metric("pqsign_pending_bytes") == 0, "its share to be freed")
+
+
+def test_memory_comes_back_after_a_flood_of_large_messages(daemon: Daemon) -> None:
+    daemon.api.KeyGen(name="a")
+    before = daemon.memory_use("VmRSS")
+    message = bytes(16 * MIB)
+    clients = [daemon.connect() for _ in range(4)]
+    calls = [api.begin("Sign", key="a", message=message) for api in clients * 6]
+    assert "OK" in {call.code().name for call in calls}
+    assert daemon.memory_use("VmHWM") > before + 48 * MIB
+    wait_until(lambda: daemon.memory_use("VmRSS") < before + 32 * MIB, "memory to come back")
+
+
+UNKNOWN_FIELDS = b"\x7a\x00" * (4 * MIB)  # Field 15, empty.
+LENGTH = b"\x80\x80\x80\x04"  # Of those.
+
+
+@pytest.mark.parametrize(
+    ("method", "start"),
+    [("Sign", b""), ("BatchSign", b"\x0a" + LENGTH), ("SignChunked", b"\x0a" + LENGTH)],
+)
+def test_unknown_fields_cannot_multiply_a_request(
+    daemon: Daemon, method: str, start: bytes
+) -> None:
+    before = daemon.memory_use("VmHWM")
+    with fails("INVALID_ARGUMENT", "over 64 fields"):
+        daemon.api.channel.unary_unary(path(method))(start + UNKNOWN_FIELDS)
+    assert daemon.memory_use("VmHWM") < before + 48 * MIB
+
+
+def test_a_few_unknown_fields_are_ignored(daemon: Daemon) -> None:
+    newer = request("KeyGen", name="a").SerializeToString() + UNKNOWN_FIELDS[:100]
+    daemon.api.channel.unary_unary(path("KeyGen"))(newer)
+    assert daemon.api.GetKey(name="a").key.version == 1
+
+
+def test_open_reflection_streams_take_a_bounded_number_of_threads(daemon: Daemon) -> None:
+    reflect = daemon.connect().channel.stream_stream(
+        "/grpc.reflection.v1.ServerReflection/ServerReflectionInfo"
+    )
+    silence: queue.SimpleQueue[None] = queue.SimpleQueue()
+    calls = [reflect(iter(silence.get, None)) for _ in range(100)]
+    try:
+        wait_until(lambda: any(call.done() for call in calls), "a refusal")
+        assert {call.code().name for call in calls if call.done()} == {"RESOURCE_EXHAUSTED"}
+        assert daemon.cli("health").returncode == 0
+        assert daemon.api.KeyGen(name="a").key.version == 1
+    finally:
+        for _ in calls:
+            silence.put(None)

@@ -170,14 +170,27 @@ def test_a_tampered_record_is_never_used(stopped: Daemon, change: str) -> None:
         lambda: api.Sign(key=name, message=b""),
         lambda: api.Verify(key=name, message=b""),
         lambda: api.GetKey(name=name),
-        api.ListKeys,
     ):
         with fails("DATA_LOSS", f'key "{name}" fails authentication'):
             use()
+    page = api.ListKeys()
+    assert [key.name for key in page.keys] == ["b"]
+    assert [key.name for key in page.unusable_keys] == [name]
     assert_signs(stopped, "b")
     assert "fails authentication" in stopped.log
     stopped.stop()
     assert snapshot(stopped) == before
+
+
+def test_a_damaged_name_hides_no_other_key(stopped: Daemon) -> None:
+    sql(stopped, "UPDATE keys SET name = CAST(x'61ff0a' AS TEXT) WHERE name = 'a'")
+    first = stopped.start().api.ListKeys(page_size=1)
+    assert [key.name for key in (*first.keys, *first.unusable_keys)] == [r"a\xff\n"]
+    assert stopped.api.ListKeys(page_token=first.next_page_token).keys[0].name == "b"
+
+    listing = stopped.cli("key", "list")
+    assert (listing.returncode, listing.stdout) == (2, b"b  ML-DSA-65, version 1\n")
+    assert b"fails authentication" in listing.stderr
 
 
 @pytest.mark.parametrize(("state", "flags"), [(2, 0), (1, 8)])
@@ -202,6 +215,7 @@ def test_a_disk_that_refuses_writes_stops_only_key_creation(daemon: Daemon) -> N
     resource.prlimit(daemon.pid, resource.RLIMIT_FSIZE, (size + 100, hard))
     with fails("UNAVAILABLE", "the key store failed"):
         daemon.api.KeyGen(name="b")
+    assert daemon.cli("key", "create", "b").stderr.startswith(b"pqsign: the key store failed")
     assert_signs(daemon, "a")
 
     resource.prlimit(daemon.pid, resource.RLIMIT_FSIZE, (hard, hard))

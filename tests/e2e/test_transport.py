@@ -129,8 +129,8 @@ def test_bad_tls_files(new_daemon: NewDaemon) -> None:
     assert daemon.cli("tls", "init", daemon.tls_dir).returncode == 0
     for flag, path, cause in [
         ("--tls-key", daemon.tls_dir / "client-key.pem", "is not the key of"),
-        ("--tls-key", daemon.tls_dir / "server.pem", "holds no unencrypted PRIVATE KEY"),
-        ("--tls-ca", daemon.tls_dir / "server-key.pem", "holds no unencrypted CERTIFICATE"),
+        ("--tls-key", daemon.tls_dir / "server.pem", 'not a "PRIVATE KEY"'),
+        ("--tls-ca", daemon.tls_dir / "server-key.pem", "holds no certificate"),
         ("--tls-cert", Path(os.devnull), os.devnull),
     ]:
         assert cause in daemon.refusal(*listen, flag, path)
