@@ -15,8 +15,10 @@ COMMANDS = {
     "exec": "CMD...       run CMD with the programs and the toolchain on PATH",
     "lint": "[PATH...]    check format and style (--fix formats)",
     "bench": "[NAME]       run one benchmark, or all",
+    "package": "             make a relocatable tarball in dist/",
+    "dashboards": "             generate the Grafana dashboards' JSON",
 }
-USAGE = "Usage: ./run COMMAND\n\n" + "\n".join(f"  {k:6}{v}" for k, v in COMMANDS.items())
+USAGE = "Usage: ./run COMMAND\n\n" + "\n".join(f"  {k:11}{v}" for k, v in COMMANDS.items())
 
 
 def main(arguments: list[str]) -> int:

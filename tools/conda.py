@@ -2,32 +2,16 @@
 
 from __future__ import annotations
 
-import importlib.util
 import os
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
-from tools import apt
+from tools import pypi
 from tools.cache import ROOT, Install
 
 PINS = ROOT / "tools" / "pins"
-RATTLER = "py-rattler==0.30.0"
-
-
-def _install_rattler(destination: Path) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        pip = [sys.executable, "-m", "pip"]
-        if importlib.util.find_spec("pip") is None:
-            apt.unpack_binary("python3-pip-whl", Path(folder))
-            (wheel,) = Path(folder).rglob("pip-*.whl")
-            pip = [sys.executable, str(wheel / "pip")]
-        subprocess.run(
-            [*pip, "install", "--only-binary=:all:", "--target", destination, RATTLER],
-            capture_output=True,
-            check=True,
-        )
+RATTLER = pypi.package("rattler", "py-rattler==0.30.0")
 
 
 def environment(name: str) -> Install:
@@ -36,7 +20,7 @@ def environment(name: str) -> Install:
     pins = sorted(filter(None, (line.partition("#")[0].strip() for line in lines)))
 
     def fill(prefix: Path) -> None:
-        rattler = Install("rattler", RATTLER, _install_rattler).ensure()
+        rattler = RATTLER.ensure()
         subprocess.run(
             [sys.executable, "-m", "tools.conda_install", prefix, *pins],
             cwd=ROOT,

@@ -6,7 +6,7 @@ import argparse
 import subprocess
 from pathlib import Path
 
-from tools import toolchain
+from tools import monitoring, toolchain
 from tools.cache import ROOT
 from tools.lint import clang_tidy
 from tools.lint.linters import LINTERS
@@ -31,6 +31,7 @@ def main(arguments: list[str]) -> int:
         files.update(files_under(path) or parser.error(f"no file to lint at {path}"))
 
     toolchain.activate(toolchain.CONDA["lint"], toolchain.CONDA["clang"])
+    monitoring.use_grafana_sdk()  # For its types.
     failed = [linter.name for linter in LINTERS if not linter.run(sorted(files), options.fix)]
     if not options.fix and not clang_tidy.run(sorted(files)):
         failed.append("clang-tidy")

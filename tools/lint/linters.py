@@ -39,7 +39,11 @@ def _is_python(file: Path) -> bool:
 
 
 def _is_typed_python(file: Path) -> bool:
-    return _is_python(file) and file.parts[0] != "tests"
+    return _is_python(file) and file.parts[0] not in ("tests", "deploy")
+
+
+def _is_dashboard_source(file: Path) -> bool:
+    return _is_python(file) and file.parts[0] == "deploy"
 
 
 @dataclass(frozen=True)
@@ -84,4 +88,9 @@ LINTERS = (
         "ruff check", _is_python, ["ruff", "check", "-q"], ["ruff", "check", "-q", "--fix-only"]
     ),
     Linter("mypy", _is_typed_python, ["mypy", f"--cache-dir={CACHE / 'mypy'}"]),
+    Linter(
+        "mypy, for the toolchain's Python",
+        _is_dashboard_source,
+        ["mypy", f"--cache-dir={CACHE / 'mypy'}", "--python-version=3.13"],
+    ),
 )

@@ -1,0 +1,136 @@
+"""The dashboard of traffic, latency and saturation."""
+
+from __future__ import annotations
+
+from grafana_foundation_sdk.models.dashboard import Dashboard
+
+from deploy.grafana.panels import board, figure, graph, heat_map, percentiles
+from deploy.grafana.queries import active, mean, rate, ratio, series, total
+
+
+def dashboard() -> Dashboard:
+    failed = 'code!="OK"'
+    return board(
+        "service",
+        {
+            "Now": [
+                figure("Signatures", "Made each second.", "ops", rate("sign_attempts_count")),
+                figure(
+                    "Failed calls",
+                    "The share of calls with any code but OK, callers' mistakes included.",
+                    "percentunit",
+                    ratio(rate("requests_total", failed), rate("requests_total")),
+                ),
+                figure(
+                    "Locked memory",
+                    "The arena and the stacks, of the daemon that locks most.",
+                    "bytes",
+                    f"max({series('locked_bytes')})",
+                ),
+                figure(
+                    "Build",
+                    "Each version and back end that is running.",
+                    "none",
+                    total(series("build_info"), "version, backend"),
+                    "{{version}} {{backend}}",
+                ),
+            ],
+            "Traffic": [
+                graph(
+                    "Calls",
+                    "By method and gRPC code. A batch is one call.",
+                    "reqps",
+                    {"{{method}} {{code}}": active(rate("requests_total", by="method, code"))},
+                ),
+                graph(
+                    "Batch items",
+                    "By outcome. A batch is OK even if its items fail.",
+                    "ops",
+                    {"{{method}} {{code}}": active(rate("batch_items_total", by="method, code"))},
+                ),
+                graph(
+                    "Mean batch and turn size",
+                    "A turn is what a worker takes at once. Larger ones fill more vector lanes.",
+                    "short",
+                    {"{{method}}": mean("batch_size", "method"), "turn": mean("turn_size")},
+                ),
+            ],
+            "Latency": [
+                percentiles(
+                    "Whole call",
+                    "From a call's arrival until its reply is handed to gRPC.",
+                    "request_duration_seconds",
+                    "method",
+                ),
+                percentiles(
+                    "In the queue", "How long each operation waited.", "queue_duration_seconds"
+                ),
+                percentiles("Computing", "How long each turn took.", "compute_duration_seconds"),
+                heat_map("Calls by latency", "Of all methods.", "s", "request_duration_seconds"),
+                heat_map(
+                    "Signatures by latency",
+                    "From joining the queue to a finished signature.",
+                    "s",
+                    "sign_duration_seconds",
+                ),
+                percentiles(
+                    "Signature",
+                    "From joining the queue to a finished signature.",
+                    "sign_duration_seconds",
+                    "algorithm",
+                ),
+            ],
+            "Saturation": [
+                graph(
+                    "Busy workers",
+                    "Threads that load keys count as busy too, so this can pass the number.",
+                    "short",
+                    {
+                        "busy": rate("compute_duration_seconds_sum"),
+                        "workers": total(series("workers")),
+                    },
+                ),
+                graph(
+                    "Queue depth",
+                    "Operations waiting at the moment of the scrape.",
+                    "short",
+                    {"{{queue}}": total(series("queue_depth"), "queue")},
+                ),
+                graph(
+                    "Lane budget in use",
+                    "On the fullest daemon. One connection is refused at about half.",
+                    "percentunit",
+                    {
+                        "{{lane}}": "max by (lane) "
+                        f"({series('pending_bytes')} / {series('pending_limit_bytes')})"
+                    },
+                ),
+                graph(
+                    "Work shed",
+                    "Calls refused, and operations whose call had expired or been cancelled.",
+                    "ops",
+                    {
+                        "refused": rate("requests_total", 'code="RESOURCE_EXHAUSTED"'),
+                        "dropped": rate("dropped_operations_total"),
+                    },
+                ),
+                graph(
+                    "Cache hits",
+                    "A miss expands the key again. If many miss, raise the cache's size.",
+                    "percentunit",
+                    {
+                        "{{cache}}": ratio(
+                            rate("cache_lookups_total", 'result="hit"', by="cache"),
+                            rate("cache_lookups_total", by="cache"),
+                        )
+                    },
+                ),
+                graph(
+                    "Cached keys",
+                    "Expanded keys in each cache.",
+                    "short",
+                    {"{{cache}}": total(series("cache_entries"), "cache")},
+                ),
+            ],
+        },
+    )

@@ -1,0 +1,64 @@
+# Tested by tests/deploy/alerts_test.yaml.
+groups:
+  - name: pqsign
+    rules:
+      - alert: PqsignDown
+        expr: up{job="pqsign"} == 0 or absent(up{job="pqsign"})
+        for: 1m
+        labels: { severity: critical }
+        annotations:
+          summary: The daemon cannot be scraped.
+
+      # Over 10,000 signatures, 5% is more than five standard errors. The last hour shows a new
+      # fault in a busy signer. The totals since the start show one in a quiet signer.
+      - alert: PqsignAttemptsDrift
+        expr: |
+          abs(
+            increase(pqsign_hedged_attempts_total[1h])
+              / (increase(pqsign_hedged_signatures_total[1h]) >= 10000)
+              / pqsign_sign_expected_attempts - 1
+          ) >= 0.05
+          or
+          abs(
+            pqsign_hedged_attempts_total
+              / (pqsign_hedged_signatures_total >= 10000)
+              / pqsign_sign_expected_attempts - 1
+          ) >= 0.05
+        labels: { severity: critical }
+        annotations:
+          summary: Attempts per signature are {{ $value | humanizePercentage }} from theory. Take this signer out of service.
+
+      - alert: PqsignFaults
+        expr: |
+          sum without (method) (increase(pqsign_requests_total{code=~"INTERNAL|DATA_LOSS"}[15m])) > 0
+          or
+          sum without (method) (increase(pqsign_batch_items_total{code=~"INTERNAL|DATA_LOSS"}[15m])) > 0
+        labels: { severity: critical }
+        annotations:
+          summary: Requests failed with {{ $labels.code }}. Suspect the hardware or the key store.
+
+      - alert: PqsignRefusingCalls
+        expr: |
+          sum without (method, code) (rate(pqsign_requests_total{code=~"RESOURCE_EXHAUSTED|UNAVAILABLE"}[5m]))
+            / sum without (method, code) (rate(pqsign_requests_total[5m])) > 0.01
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: The daemon refuses {{ $value | humanizePercentage }} of calls, for overload or a failing disk.
+
+      - alert: PqsignSlowQueue
+        expr: histogram_quantile(0.99, rate(pqsign_queue_duration_seconds_bucket[5m])) > 0.25
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: Over 1% of operations wait more than 250 ms for a worker.
+
+      - alert: PqsignKeyCacheMisses
+        expr: |
+          sum without (result) (rate(pqsign_cache_lookups_total{cache="stored_keys", result="miss"}[5m]))
+            / (sum without (result) (rate(pqsign_cache_lookups_total{cache="stored_keys"}[5m])) > 10)
+            > 0.2
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: Keys are loaded again for {{ $value | humanizePercentage }} of operations. Raise --key-cache-size.

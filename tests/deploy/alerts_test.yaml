@@ -1,0 +1,145 @@
+# For `promtool test rules`. In each test, only the series that exp_alerts names may fire.
+rule_files:
+  - ../../deploy/prometheus/alerts.yaml
+
+tests:
+  - name: a daemon that stays down, but not one that restarts
+    interval: 1m
+    input_series:
+      - { series: 'up{job="pqsign", instance="down"}', values: 1 0 0 }
+      - { series: 'up{job="pqsign", instance="restarted"}', values: 1 0 1 }
+      - { series: 'up{job="other", instance="other"}', values: 0 0 0 }
+    alert_rule_test:
+      - { alertname: PqsignDown, eval_time: 1m }
+      - alertname: PqsignDown
+        eval_time: 2m
+        exp_alerts:
+          - exp_labels: { severity: critical, job: pqsign, instance: down }
+            exp_annotations: &down { summary: The daemon cannot be scraped. }
+
+  - name: no daemon at all
+    interval: 1m
+    alert_rule_test:
+      - alertname: PqsignDown
+        eval_time: 2m
+        exp_alerts:
+          - { exp_labels: { severity: critical, job: pqsign }, exp_annotations: *down }
+
+  - name: drift of 5.1% either way, but not of 4.9%
+    interval: 1m
+    input_series:
+      - { series: 'pqsign_sign_expected_attempts{algorithm="over"}', values: 5+0x10 }
+      - { series: 'pqsign_hedged_signatures_total{algorithm="over"}', values: 0+1000x10 }
+      - { series: 'pqsign_hedged_attempts_total{algorithm="over"}', values: 0+5255x10 }
+      - { series: 'pqsign_sign_expected_attempts{algorithm="under"}', values: 4+0x10 }
+      - { series: 'pqsign_hedged_signatures_total{algorithm="under"}', values: 0+1000x10 }
+      - { series: 'pqsign_hedged_attempts_total{algorithm="under"}', values: 0+3796x10 }
+      - { series: 'pqsign_sign_expected_attempts{algorithm="nearly over"}', values: 5+0x10 }
+      - { series: 'pqsign_hedged_signatures_total{algorithm="nearly over"}', values: 0+1000x10 }
+      - { series: 'pqsign_hedged_attempts_total{algorithm="nearly over"}', values: 0+5245x10 }
+      - { series: 'pqsign_sign_expected_attempts{algorithm="nearly under"}', values: 4+0x10 }
+      - { series: 'pqsign_hedged_signatures_total{algorithm="nearly under"}', values: 0+1000x10 }
+      - { series: 'pqsign_hedged_attempts_total{algorithm="nearly under"}', values: 0+3804x10 }
+      - { series: 'pqsign_sign_expected_attempts{algorithm="too few"}', values: 5+0x10 }
+      - { series: 'pqsign_hedged_signatures_total{algorithm="too few"}', values: 0+999x10 }
+      - { series: 'pqsign_hedged_attempts_total{algorithm="too few"}', values: 0+999x10 }
+      - { series: 'pqsign_sign_expected_attempts{algorithm="idle"}', values: 5+0x10 }
+      - { series: 'pqsign_hedged_signatures_total{algorithm="idle"}', values: 0+0x10 }
+      - { series: 'pqsign_hedged_attempts_total{algorithm="idle"}', values: 0+0x10 }
+    alert_rule_test:
+      - { alertname: PqsignAttemptsDrift, eval_time: 9m } # 9,000 signatures.
+      - alertname: PqsignAttemptsDrift
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: { severity: critical, algorithm: over }
+            exp_annotations: &drift
+              summary: Attempts per signature are 5.1% from theory. Take this signer out of service.
+          - { exp_labels: { severity: critical, algorithm: under }, exp_annotations: *drift }
+
+  - name: a new fault after a long good record, and a quiet signer, but not a restart
+    interval: 1m
+    input_series:
+      - { series: 'pqsign_sign_expected_attempts{instance="new fault"}', values: 5+0x200 }
+      - { series: 'pqsign_hedged_signatures_total{instance="new fault"}', values: 1000000+1000x200 }
+      - { series: 'pqsign_hedged_attempts_total{instance="new fault"}', values: 5000000+5255x200 }
+      - { series: 'pqsign_sign_expected_attempts{instance="quiet"}', values: 10+0x200 }
+      - { series: 'pqsign_hedged_signatures_total{instance="quiet"}', values: 0+100x200 }
+      - { series: 'pqsign_hedged_attempts_total{instance="quiet"}', values: 0+1051x200 }
+      - { series: 'pqsign_sign_expected_attempts{instance="restarted"}', values: 5+0x200 }
+      - { series: 'pqsign_hedged_signatures_total{instance="restarted"}', values: 0+1000x180 0+1000x19 }
+      - { series: 'pqsign_hedged_attempts_total{instance="restarted"}', values: 0+5000x180 0+5000x19 }
+    alert_rule_test:
+      - alertname: PqsignAttemptsDrift
+        eval_time: 200m
+        exp_alerts:
+          - { exp_labels: { severity: critical, instance: new fault }, exp_annotations: *drift }
+          - { exp_labels: { severity: critical, instance: quiet }, exp_annotations: *drift }
+
+  - name: one fault in a call or a batch, but not a caller's mistake
+    interval: 1m
+    input_series:
+      - { series: 'pqsign_requests_total{method="Sign", code="INTERNAL"}', values: 0 0 1+0x20 }
+      - { series: 'pqsign_batch_items_total{method="BatchSign", code="DATA_LOSS"}', values: 0 0 1+0x20 }
+      - { series: 'pqsign_requests_total{method="Sign", code="NOT_FOUND"}', values: 0+100x22 }
+    alert_rule_test:
+      - { alertname: PqsignFaults, eval_time: 1m }
+      - alertname: PqsignFaults
+        eval_time: 2m
+        exp_alerts:
+          - exp_labels: { severity: critical, code: INTERNAL }
+            exp_annotations:
+              summary: Requests failed with INTERNAL. Suspect the hardware or the key store.
+          - exp_labels: { severity: critical, code: DATA_LOSS }
+            exp_annotations:
+              summary: Requests failed with DATA_LOSS. Suspect the hardware or the key store.
+      - { alertname: PqsignFaults, eval_time: 20m }
+
+  - name: 2% of calls refused, but not 0.5%
+    interval: 1m
+    input_series:
+      - { series: 'pqsign_requests_total{instance="full", code="OK"}', values: 0+980x10 }
+      - { series: 'pqsign_requests_total{instance="full", code="RESOURCE_EXHAUSTED"}', values: 0+20x10 }
+      - { series: 'pqsign_requests_total{instance="busy", code="NOT_FOUND"}', values: 0+995x10 }
+      - { series: 'pqsign_requests_total{instance="busy", code="RESOURCE_EXHAUSTED"}', values: 0+5x10 }
+    alert_rule_test:
+      - { alertname: PqsignRefusingCalls, eval_time: 4m }
+      - alertname: PqsignRefusingCalls
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: { severity: warning, instance: full }
+            exp_annotations:
+              summary: The daemon refuses 2% of calls, for overload or a failing disk.
+
+  - name: 2% of operations waiting long, but not 0.5%
+    interval: 1m
+    input_series:
+      - { series: 'pqsign_queue_duration_seconds_bucket{instance="slow", le="0.25"}', values: 0+980x15 }
+      - { series: 'pqsign_queue_duration_seconds_bucket{instance="slow", le="1"}', values: 0+1000x15 }
+      - { series: 'pqsign_queue_duration_seconds_bucket{instance="slow", le="+Inf"}', values: 0+1000x15 }
+      - { series: 'pqsign_queue_duration_seconds_bucket{instance="fast", le="0.25"}', values: 0+995x15 }
+      - { series: 'pqsign_queue_duration_seconds_bucket{instance="fast", le="1"}', values: 0+1000x15 }
+      - { series: 'pqsign_queue_duration_seconds_bucket{instance="fast", le="+Inf"}', values: 0+1000x15 }
+    alert_rule_test:
+      - { alertname: PqsignSlowQueue, eval_time: 9m }
+      - alertname: PqsignSlowQueue
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: { severity: warning, instance: slow }
+            exp_annotations: { summary: Over 1% of operations wait more than 250 ms for a worker. }
+
+  - name: a cache that is too small, but not one that mostly hits or is hardly used
+    interval: 1m
+    input_series:
+      - { series: 'pqsign_cache_lookups_total{instance="small", cache="stored_keys", result="hit"}', values: 0+750x20 }
+      - { series: 'pqsign_cache_lookups_total{instance="small", cache="stored_keys", result="miss"}', values: 0+250x20 }
+      - { series: 'pqsign_cache_lookups_total{instance="large", cache="stored_keys", result="hit"}', values: 0+850x20 }
+      - { series: 'pqsign_cache_lookups_total{instance="large", cache="stored_keys", result="miss"}', values: 0+150x20 }
+      - { series: 'pqsign_cache_lookups_total{instance="quiet", cache="stored_keys", result="miss"}', values: 0+5x20 }
+    alert_rule_test:
+      - { alertname: PqsignKeyCacheMisses, eval_time: 14m }
+      - alertname: PqsignKeyCacheMisses
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: { severity: warning, instance: small, cache: stored_keys }
+            exp_annotations:
+              summary: Keys are loaded again for 25% of operations. Raise --key-cache-size.

@@ -1,0 +1,1 @@
+"""The relocatable tree that `./run package` archives, and that the image holds."""
