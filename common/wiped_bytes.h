@@ -1,7 +1,7 @@
 // A byte vector for private-key material that is on its way somewhere else.
 
-#ifndef PQSIGN_FORMATS_WIPED_BYTES_H_
-#define PQSIGN_FORMATS_WIPED_BYTES_H_
+#ifndef PQSIGN_COMMON_WIPED_BYTES_H_
+#define PQSIGN_COMMON_WIPED_BYTES_H_
 
 #include <cstddef>
 #include <cstdint>
@@ -32,4 +32,4 @@ using WipedBytes = std::vector<uint8_t, WipingAllocator<uint8_t>>;
 
 }  // namespace pqsign
 
-#endif  // PQSIGN_FORMATS_WIPED_BYTES_H_
+#endif  // PQSIGN_COMMON_WIPED_BYTES_H_
