@@ -65,7 +65,7 @@ class Client {
 
   // Uploads all that `source` gives to its sink, within one timeout. If
   // `source` fails, nothing is signed. To keep the message off the network, use
-  // MuHasher and Sign instead.
+  // MessageHasher and Sign instead.
   absl::StatusOr<v1::SignResponse> SignChunked(
       const v1::SignChunkedRequest::Header& header,
       absl::FunctionRef<absl::Status(Sink)> source) const;

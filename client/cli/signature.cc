@@ -16,6 +16,7 @@
 #include "client/files.h"
 #include "common/input_file.h"
 #include "core/message.h"
+#include "core/message_hasher.h"
 #include "core/signature.h"
 #include "formats/public_key.h"
 
@@ -36,13 +37,15 @@ std::string SignaturePath(const SignatureArguments& arguments) {
 
 absl::StatusOr<Mu> ComputeMu(InputFile& input, const VerifyingKey& key,
                              std::string_view context) {
-  ABSL_ASSIGN_OR_RETURN(MuHasher hasher,
-                        MuHasher::Create(key, AsBytes(context)));
+  ABSL_ASSIGN_OR_RETURN(MessageHasher hasher,
+                        MessageHasher::Create(key, AsBytes(context)));
   ABSL_RETURN_IF_ERROR(input.ReadPieces([&hasher](ByteView piece) {
     hasher.Update(piece);
     return absl::OkStatus();
   }));
-  return hasher.Finish();
+  Mu mu = {};
+  std::ranges::copy(hasher.Finish().body(), mu.begin());
+  return mu;
 }
 
 bool VerifyMu(const VerifyingKey& key, const Mu& mu, ByteView signature) {

@@ -10,6 +10,7 @@
 #include "absl/status/status_macros.h"
 #include "core/bytes.h"
 #include "core/message.h"
+#include "core/message_hasher.h"
 #include "grpcpp/server_context.h"
 #include "grpcpp/support/byte_buffer.h"
 #include "grpcpp/support/server_callback.h"
@@ -100,8 +101,7 @@ class Upload final : public grpc::ServerReadReactor<grpc::ByteBuffer>,
     if (!hasher_) {
       return absl::InvalidArgumentError("the stream ended before its header");
     }
-    mu_ = hasher_->Finish();
-    ABSL_ASSIGN_OR_RETURN(const Message message, Message::ExternalMu(mu_));
+    const Message message = hasher_->Finish();
     operation_.step =
         SignStep{message, response_.mutable_response()->mutable_signature()};
     operation_.bytes_to_hash = 0;
@@ -134,8 +134,7 @@ class Upload final : public grpc::ServerReadReactor<grpc::ByteBuffer>,
   std::optional<Admission::Ticket> large_part_;
 
   std::string key_name_;
-  std::optional<MuHasher> hasher_;
-  Mu mu_ = {};
+  std::optional<MessageHasher> hasher_;
   Operation operation_;
   v1::SignChunkedResponse response_;
 };

@@ -17,6 +17,7 @@
 #include "core/algorithm.h"
 #include "core/bytes.h"
 #include "core/message.h"
+#include "core/message_hasher.h"
 #include "server/queue/caller.h"
 
 namespace pqsign {
@@ -35,7 +36,7 @@ struct VerifyStep {
 // Feeds one piece of an upload to `hasher`, first starting it with the key and
 // `context` if it is empty.
 struct HashStep {
-  std::optional<MuHasher>* hasher = nullptr;
+  std::optional<MessageHasher>* hasher = nullptr;
   ByteView context = {};
   ByteView piece = {};
 };

@@ -142,10 +142,10 @@ absl::Status Worker::PrepareWithKey(Operation& operation,
                           .signature = AsMutableBytes(*sign->signature)});
     signing_.push_back(&operation);
   } else if (const auto* hash = std::get_if<HashStep>(&operation.step)) {
-    std::optional<MuHasher>& hasher = *hash->hasher;
+    std::optional<MessageHasher>& hasher = *hash->hasher;
     if (!hasher) {
       ABSL_ASSIGN_OR_RETURN(
-          hasher, MuHasher::Create(key.key.verifying_key(), hash->context));
+          hasher, MessageHasher::Create(key.key.verifying_key(), hash->context));
     }
     hasher->Update(hash->piece);
   } else {
