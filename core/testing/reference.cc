@@ -1,5 +1,7 @@
 #include "core/testing/reference.h"
 
+#include <openssl/aes.h>
+
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
@@ -77,19 +79,19 @@ std::string PackHint(const Vector& h, size_t omega) {
 
 }  // namespace
 
-Scheme::Scheme(std::string_view name) {
-  if (name == "ML-DSA-44") {
-    std::tie(k, l, eta, tau, omega, c_tilde_size_) =
-        std::tuple(4, 4, 2, 39, 80, 32);
-  } else if (name == "ML-DSA-65") {
-    std::tie(k, l, eta, tau, omega, c_tilde_size_) =
-        std::tuple(6, 5, 4, 49, 55, 48);
-  } else if (name == "ML-DSA-87") {
-    std::tie(k, l, eta, tau, omega, c_tilde_size_) =
-        std::tuple(8, 7, 2, 60, 75, 64);
+Scheme::Scheme(std::string_view name)
+    : round3_(name.starts_with("Dilithium")),
+      aes_(name.ends_with("-AES")),
+      rounds_(name.ends_with("-TurboSHAKE") ? 12 : 24),
+      tr_size_(round3_ ? 32 : 64) {
+  if (name == "ML-DSA-44" || name.starts_with("Dilithium2")) {
+    std::tie(k, l, eta, tau, omega) = std::tuple(4, 4, 2, 39, 80);
+  } else if (name == "ML-DSA-65" || name.starts_with("Dilithium3")) {
+    std::tie(k, l, eta, tau, omega) = std::tuple(6, 5, 4, 49, 55);
   } else {
-    std::abort();
+    std::tie(k, l, eta, tau, omega) = std::tuple(8, 7, 2, 60, 75);
   }
+  c_tilde_size_ = round3_ ? 32 : 8 * k;
   gamma1 = k == 4 ? 1 << 17 : 1 << 19;
   gamma2 = (kModulus - 1) / (k == 4 ? 88 : 32);
   beta = tau * eta;
@@ -101,6 +103,19 @@ std::string Scheme::H(std::string_view input, size_t size) const {
 
 std::string Scheme::Expand(size_t rate, std::string_view seed, int nonce,
                            size_t size) const {
+  if (aes_) {
+    AES_KEY key;
+    AES_set_encrypt_key(reinterpret_cast<const uint8_t*>(seed.data()), 256, &key);
+    std::string stream;
+    for (int i = 0; stream.size() < size; ++i) {
+      std::string block = Byte(nonce % 256) + Byte(nonce / 256) +
+                          std::string(13, '\0') + Byte(i);
+      auto* const bytes = reinterpret_cast<uint8_t*>(block.data());
+      AES_encrypt(bytes, bytes, &key);
+      stream += block;
+    }
+    return stream;
+  }
   return Sponge(rate, rounds_,
                 std::string(seed) + Byte(nonce % 256) + Byte(nonce / 256),
                 size);
@@ -173,7 +188,7 @@ std::string Scheme::EncodeZ(const Vector& z) const {
 
 // Algorithm 6.
 Key Scheme::GenerateKey(std::string_view seed) const {
-  const std::string seeds = H(std::string(seed) + Byte(k) + Byte(l), 128);
+  const std::string seeds = H(std::string(seed) + (round3_ ? "" : Byte(k) + Byte(l)), 128);
   const std::string rho = seeds.substr(0, 32);
   Key key;
   key.rho_prime = seeds.substr(32, 64);
@@ -196,9 +211,9 @@ Key Scheme::GenerateKey(std::string_view seed) const {
 // Algorithm 2, line 10, and Algorithm 7, line 6.
 std::string Scheme::Mu(std::string_view public_key, std::string_view message,
                        std::string_view context) const {
-  return H(H(public_key, tr_size_) + Byte(0) + Byte(std::ssize(context)) +
-               std::string(context) + std::string(message),
-           64);
+  const std::string header =
+      round3_ ? "" : Byte(0) + Byte(std::ssize(context)) + std::string(context);
+  return H(H(public_key, tr_size_) + header + std::string(message), 64);
 }
 
 // Algorithm 7.
@@ -207,6 +222,8 @@ Signed Scheme::Sign(const Key& key, std::string_view mu,
   const auto high = [this](int64_t x) { return Decompose(x, gamma2).first; };
   const auto low = [this](int64_t x) { return Decompose(x, gamma2).second; };
   const std::vector<Vector> a_hat = ExpandA(key.public_key);
+  const std::string zeros(round3_ ? 0 : 32, '\0');
+  if (rnd.empty()) rnd = zeros;
   const std::string seed = H(key.k + std::string(rnd) + std::string(mu), 64);
   Signed result;
   for (int kappa = 0;; kappa += l) {

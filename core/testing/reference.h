@@ -1,4 +1,4 @@
-// A plain, slow transcription of FIPS 204's key generation and signing. It
+// A plain, slow transcription of key generation and signing in FIPS 204 and in Dilithium 3.1, with its AES and TurboSHAKE variants. It
 // shares no code with the core, which the tests compare it with.
 
 #ifndef PQSIGN_CORE_TESTING_REFERENCE_H_
@@ -41,6 +41,7 @@ class Scheme {
   Key GenerateKey(std::string_view seed) const;
   std::string Mu(std::string_view public_key, std::string_view message,
                  std::string_view context = "") const;
+  // An empty `rnd` makes it deterministic.
   Signed Sign(const Key& key, std::string_view mu, std::string_view rnd) const;
 
   // The steps of signing, for tests that forge.
@@ -66,8 +67,10 @@ class Scheme {
   Ring SampleInBall(std::string_view c_tilde) const;
   int z_bits() const { return gamma1 == 1 << 17 ? 18 : 20; }
 
-  int rounds_ = 24;
-  size_t tr_size_ = 64;
+  bool round3_;
+  bool aes_;
+  int rounds_;
+  size_t tr_size_;
   size_t c_tilde_size_ = 0;
 };
 
