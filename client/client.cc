@@ -21,6 +21,7 @@
 #include "core/algorithm.h"
 #include "grpc/health/v1/health.grpc.pb.h"
 #include "pqsign/v1/key_service.grpc.pb.h"
+#include "pqsign/v1/seal_service.grpc.pb.h"
 #include "pqsign/v1/signing_service.grpc.pb.h"
 
 namespace pqsign {
@@ -30,6 +31,7 @@ namespace health = grpc::health::v1;
 
 using HealthStub = health::Health::Stub;
 using KeyStub = v1::KeyService::Stub;
+using SealStub = v1::SealService::Stub;
 using SigningStub = v1::SigningService::Stub;
 
 template <typename Stub, typename Request, typename Response>
@@ -135,10 +137,55 @@ struct Client::Connection {
     return results;
   }
 
+  template <typename Request, typename Response>
+  absl::StatusOr<v1::SealStatus> CallSeal(
+      Method<SealStub, Request, Response> method,
+      const Request& request) const {
+    ABSL_ASSIGN_OR_RETURN(const Response response, Call(method, request));
+    return response.status();
+  }
+
+  // Sends `header`, and then what `source` gives, in chunks.
+  template <typename Stub, typename Request, typename Response>
+  absl::StatusOr<Response> Upload(
+      std::unique_ptr<grpc::ClientWriter<Request>> (Stub::*method)(
+          grpc::ClientContext*, Response*),
+      const typename Request::Header& header,
+      absl::FunctionRef<absl::Status(Sink)> source) const {
+    grpc::ClientContext context;
+    context.set_deadline(options.Deadline());
+    Response response;
+    const auto stream = (StubOf<Stub>().*method)(&context, &response);
+
+    Request part;
+    *part.mutable_header() = header;
+    bool open = stream->Write(part);
+    absl::Status sent = source([&](ByteView piece) {
+      while (open && !piece.empty()) {
+        const size_t size = std::min(piece.size(), kChunkSize);
+        part.set_chunk(AsText(piece.first(size)));
+        piece = piece.subspan(size);
+        open = stream->Write(part);
+      }
+      return open ? absl::OkStatus()
+                  : absl::AbortedError("the upload has ended");
+    });
+
+    if (open && !sent.ok()) {
+      // Closing the stream would pass off part of the input as the whole.
+      context.TryCancel();
+      stream->Finish();
+      return sent;
+    }
+    stream->WritesDone();
+    ABSL_RETURN_IF_ERROR(Explain(stream->Finish()));
+    return response;
+  }
+
   ConnectionOptions options;
   std::shared_ptr<grpc::Channel> channel;
   std::tuple<std::unique_ptr<HealthStub>, std::unique_ptr<KeyStub>,
-             std::unique_ptr<SigningStub>>
+             std::unique_ptr<SealStub>, std::unique_ptr<SigningStub>>
       stubs;
 };
 
@@ -152,6 +199,7 @@ absl::StatusOr<Client> Client::Create(const ConnectionOptions& options) {
                  .channel = channel,
                  .stubs = {health::Health::NewStub(channel),
                            v1::KeyService::NewStub(channel),
+                           v1::SealService::NewStub(channel),
                            v1::SigningService::NewStub(channel)}}));
 }
 
@@ -161,7 +209,8 @@ absl::Status Client::CheckHealth() const {
       connection_->Call(&HealthStub::Check, health::HealthCheckRequest()));
   if (response.status() != health::HealthCheckResponse::SERVING) {
     return absl::UnavailableError(absl::StrCat(
-        "the daemon at ", connection_->options.address, " is not serving"));
+        "the daemon at ", connection_->options.address, " is not serving",
+        GetSeal().value_or(v1::SealStatus()).sealed() ? ": it is sealed" : ""));
   }
   return absl::OkStatus();
 }
@@ -234,34 +283,55 @@ Client::Results<v1::VerifyResponse> Client::VerifyAll(
 absl::StatusOr<v1::SignResponse> Client::SignChunked(
     const v1::SignChunkedRequest::Header& header,
     absl::FunctionRef<absl::Status(Sink)> source) const {
+  ABSL_ASSIGN_OR_RETURN(
+      const auto response,
+      connection_->Upload(&SigningStub::SignChunked, header, source));
+  return response.response();
+}
+
+absl::StatusOr<v1::SealStatus> Client::GetSeal() const {
+  return connection_->CallSeal(&SealStub::GetSeal, {});
+}
+
+absl::StatusOr<v1::SealStatus> Client::Seal() const {
+  return connection_->CallSeal(&SealStub::Seal, {});
+}
+
+absl::StatusOr<v1::SealStatus> Client::Unseal(
+    const v1::UnsealRequest& request) const {
+  return connection_->CallSeal(&SealStub::Unseal, request);
+}
+
+absl::StatusOr<v1::SealStatus> Client::ChangeSeal(
+    const v1::ChangeSealRequest& request) const {
+  return connection_->CallSeal(&SealStub::ChangeSeal, request);
+}
+
+absl::StatusOr<v1::SealStatus> Client::SetRecoveryKey(
+    const v1::SetRecoveryKeyRequest& request) const {
+  return connection_->CallSeal(&SealStub::SetRecoveryKey, request);
+}
+
+absl::StatusOr<v1::BackupResponse> Client::Backup(Sink sink) const {
   grpc::ClientContext context;
   context.set_deadline(connection_->options.Deadline());
-  v1::SignChunkedResponse response;
-  const auto stream =
-      connection_->StubOf<SigningStub>().SignChunked(&context, &response);
-
-  v1::SignChunkedRequest part;
-  *part.mutable_header() = header;
-  bool open = stream->Write(part);
-  absl::Status sent = source([&](ByteView piece) {
-    while (open && !piece.empty()) {
-      const size_t size = std::min(piece.size(), kChunkSize);
-      part.set_chunk(AsText(piece.first(size)));
-      piece = piece.subspan(size);
-      open = stream->Write(part);
+  const auto stream = connection_->StubOf<SealStub>().Backup(&context, {});
+  v1::BackupResponse last;
+  for (v1::BackupResponse next; stream->Read(&next); last.Swap(&next)) {
+    if (absl::Status status = sink(AsBytes(next.chunk())); !status.ok()) {
+      context.TryCancel();
+      stream->Finish();
+      return status;
     }
-    return open ? absl::OkStatus() : absl::AbortedError("the upload has ended");
-  });
-
-  if (open && !sent.ok()) {
-    // Closing the stream would ask for a signature over part of the message.
-    context.TryCancel();
-    stream->Finish();
-    return sent;
   }
-  stream->WritesDone();
   ABSL_RETURN_IF_ERROR(connection_->Explain(stream->Finish()));
-  return response.response();
+  return last;
+}
+
+absl::StatusOr<v1::RestoreResponse> Client::Restore(
+    const v1::RestoreRequest::Header& header,
+    absl::FunctionRef<absl::Status(Sink)> source) const {
+  return connection_->Upload(&SealStub::Restore, header, source);
 }
 
 absl::StatusOr<VerifyingKey> ToVerifyingKey(const v1::Key& key) {

@@ -17,6 +17,7 @@
 #include "core/bytes.h"
 #include "core/keys.h"
 #include "pqsign/v1/key_service.pb.h"
+#include "pqsign/v1/seal_service.pb.h"
 #include "pqsign/v1/signing_service.pb.h"
 
 namespace pqsign {
@@ -68,6 +69,21 @@ class Client {
   // MessageHasher and Sign instead.
   absl::StatusOr<v1::SignResponse> SignChunked(
       const v1::SignChunkedRequest::Header& header,
+      absl::FunctionRef<absl::Status(Sink)> source) const;
+
+  absl::StatusOr<v1::SealStatus> GetSeal() const;
+  absl::StatusOr<v1::SealStatus> Seal() const;
+  absl::StatusOr<v1::SealStatus> Unseal(const v1::UnsealRequest& request) const;
+  absl::StatusOr<v1::SealStatus> ChangeSeal(
+      const v1::ChangeSealRequest& request) const;
+  absl::StatusOr<v1::SealStatus> SetRecoveryKey(
+      const v1::SetRecoveryKeyRequest& request) const;
+
+  // Each takes one timeout in all. The first returns the last message, which
+  // has the final counts.
+  absl::StatusOr<v1::BackupResponse> Backup(Sink sink) const;
+  absl::StatusOr<v1::RestoreResponse> Restore(
+      const v1::RestoreRequest::Header& header,
       absl::FunctionRef<absl::Status(Sink)> source) const;
 
  private:

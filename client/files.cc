@@ -36,6 +36,25 @@ absl::Status WriteAll(int fd, ByteView contents, std::string_view path) {
   return absl::OkStatus();
 }
 
+using Source = absl::FunctionRef<absl::Status(FileSink)>;
+
+absl::Status Pour(Source source, int fd, std::string_view name) {
+  return source([&](ByteView piece) { return WriteAll(fd, piece, name); });
+}
+
+// Its errors call the file `name`.
+absl::Status CreateFrom(Source source, const std::string& path, mode_t mode,
+                        std::string_view name) {
+  const int fd =
+      open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+  if (fd < 0) return LastError(name);
+  absl::Status status = Pour(source, fd, name);
+  if (status.ok() && fdatasync(fd) != 0) status = LastError(name);
+  close(fd);
+  if (!status.ok()) unlink(path.c_str());
+  return status;
+}
+
 bool IsDeviceOrPipe(const std::string& path) {
   std::error_code missing;
   return fs::is_other(path, missing);
@@ -64,40 +83,43 @@ absl::Status CheckReplaceable(const std::string& path) {
 }
 
 absl::Status ReplaceFile(const std::string& path, ByteView contents) {
+  return ReplaceFileFrom(path, [&](FileSink sink) { return sink(contents); });
+}
+
+absl::Status ReplaceFileFrom(const std::string& path, Source source) {
   if (path == kStandardStream) {
-    return WriteAll(STDOUT_FILENO, contents, "standard output");
+    return Pour(source, STDOUT_FILENO, "standard output");
   }
   if (IsDeviceOrPipe(path)) {
     const int fd = open(path.c_str(), O_WRONLY | O_CLOEXEC);
     if (fd < 0) return LastError(path);
     const absl::Cleanup closer = [fd] { close(fd); };
-    return WriteAll(fd, contents, path);
+    return Pour(source, fd, path);
   }
   ABSL_ASSIGN_OR_RETURN(const fs::path target, Resolve(path));
   const fs::path draft =
       target.parent_path() /
       absl::StrCat(".pqsign-",
                    absl::Hex(absl::Uniform<uint64_t>(absl::BitGen())));
-  if (const absl::Status status = CreateFile(draft, contents, 0666);
-      !status.ok()) {
-    return AboutFile(path, status);
-  }
+  ABSL_RETURN_IF_ERROR(CreateFrom(source, draft, 0666, path));
   if (rename(draft.c_str(), target.c_str()) == 0) return absl::OkStatus();
   absl::Status status = LastError(path);
   unlink(draft.c_str());
   return status;
 }
 
+absl::Status SyncName(const std::string& path) {
+  ABSL_ASSIGN_OR_RETURN(const fs::path target, Resolve(path));
+  const int fd = open(target.parent_path().c_str(), O_RDONLY | O_CLOEXEC);
+  if (fd < 0) return LastError(path);
+  const absl::Cleanup closer = [fd] { close(fd); };
+  return fsync(fd) == 0 ? absl::OkStatus() : LastError(path);
+}
+
 absl::Status CreateFile(const std::string& path, ByteView contents,
                         mode_t mode) {
-  const int fd =
-      open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-  if (fd < 0) return LastError(path);
-  absl::Status status = WriteAll(fd, contents, path);
-  if (status.ok() && fdatasync(fd) != 0) status = LastError(path);
-  close(fd);
-  if (!status.ok()) unlink(path.c_str());
-  return status;
+  return CreateFrom([&](FileSink sink) { return sink(contents); }, path, mode,
+                    path);
 }
 
 }  // namespace pqsign

@@ -7,6 +7,7 @@
 
 #include <string>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "core/bytes.h"
 
@@ -18,6 +19,14 @@ absl::Status CheckReplaceable(const std::string& path);
 // Afterwards a regular file has its old contents or all of the new, even after
 // a crash. A device or a pipe is simply written to.
 absl::Status ReplaceFile(const std::string& path, ByteView contents);
+
+// The same, with contents that `source` gives in pieces to its argument.
+using FileSink = absl::FunctionRef<absl::Status(ByteView)>;
+absl::Status ReplaceFileFrom(const std::string& path,
+                             absl::FunctionRef<absl::Status(FileSink)> source);
+
+// Puts the name of a new file or folder on disk, by syncing its parent.
+absl::Status SyncName(const std::string& path);
 
 // Fails with AlreadyExists rather than overwrite, and leaves no partial file.
 absl::Status CreateFile(const std::string& path, ByteView contents,

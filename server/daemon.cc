@@ -15,6 +15,7 @@
 #include "core/self_test.h"
 #include "prometheus/exposer.h"
 #include "server/config/config.h"
+#include "server/custody/custodian.h"
 #include "server/keys/data_folder.h"
 #include "server/keys/key_manager.h"
 #include "server/keys/keyring.h"
@@ -91,11 +92,12 @@ absl::Status RunDaemon(const Config& config) {
   KeyManager keys(keyring, *memory, *registry);
   Engine engine(keyring, *memory, *registry, backend,
                 config.public_key_cache_size);
+  Custodian custodian(keyring, *memory, *registry);
   ExportSetup(*registry, *memory, backend);
   ExportAdmission(*registry, admission);
 
   std::unique_ptr<prometheus::Exposer> metrics;
-  RpcServer server(config, keys, engine, admission, *registry);
+  RpcServer server(config, keys, engine, custodian, admission, *registry);
   if (config.metrics_address) {
     ABSL_ASSIGN_OR_RETURN(metrics,
                           ServeMetrics(*config.metrics_address, registry));

@@ -12,6 +12,8 @@
 #include "absl/status/status_macros.h"
 #include "client/cli/health.h"
 #include "client/cli/key.h"
+#include "client/cli/seal.h"
+#include "client/cli/seal_grammar.h"
 #include "client/cli/signature.h"
 #include "client/cli/tls.h"
 #include "client/connection_options.h"
@@ -35,6 +37,7 @@ class CommandLine {
     AddVerifyCommand();
     AddCommand(app_, "health", "Check that the daemon is serving",
                [this] { return ReportHealth(daemon_); });
+    AddSealCommands(app_, daemon_, seal_, chosen_);
     AddTlsCommands(AddGroup("tls", "Set up mutual TLS"));
   }
 
@@ -170,6 +173,7 @@ class CommandLine {
   ConnectionOptions daemon_;
   KeyArguments key_;
   SignatureArguments signature_;
+  SealArguments seal_;
   TlsArguments tls_;
   std::function<Outcome()> chosen_;
 };

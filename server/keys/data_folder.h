@@ -7,35 +7,34 @@
 #include <memory>
 
 #include "absl/status/statusor.h"
-#include "server/keys/seal.h"
+#include "server/keys/root_key.h"
 #include "server/keys/store.h"
-#include "server/memory/block_pool.h"
 #include "server/memory/locked_memory.h"
 #include "server/system/descriptor.h"
 
 namespace pqsign {
 
-// Holds the folder against other daemons, with its store open and its root key
-// unsealed into the arena.
+// Holds the folder against other daemons, with its store open.
 class DataFolder {
  public:
   // Creates a store if there is none, and then also a seal key if there is
-  // none. A refusal changes no file. Must run on a LockedThread.
+  // none. A store under a key file opens unsealed, and any other sealed. A
+  // refusal changes no file. Must run on a LockedThread.
   static absl::StatusOr<DataFolder> Open(
       const std::filesystem::path& folder,
       const std::filesystem::path& seal_key_file, LockedMemory& memory);
 
   Store& store() const { return *store_; }
-  SealingKey root_key() const {
-    return root_key_.bytes().first<kSealingKeySize>();
-  }
+  RootKey& root() const { return *root_; }
+  const std::filesystem::path& path() const { return path_; }
 
  private:
-  DataFolder(Descriptor lock, BlockPool::Block root_key,
-             std::unique_ptr<Store> store);
+  DataFolder(std::filesystem::path path, Descriptor lock,
+             std::unique_ptr<RootKey> root, std::unique_ptr<Store> store);
 
+  std::filesystem::path path_;
   Descriptor lock_;
-  BlockPool::Block root_key_;
+  std::unique_ptr<RootKey> root_;
   std::unique_ptr<Store> store_;
 };
 

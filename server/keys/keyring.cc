@@ -33,8 +33,7 @@
 namespace pqsign {
 namespace {
 
-// Room for a seed or a long-form private key of any algorithm.
-using SecretBuffer = StackSecret<8192>;
+using SecretBuffer = StackSecret<KeyRecord::kMaxSecretSize>;
 
 // The operator must hear of these failures, as well as the caller.
 absl::Status Alarm(absl::StatusCode code, std::string_view message) {
@@ -84,10 +83,14 @@ Keyring::Keyring(DataFolder folder, LockedMemory& memory, Backend backend)
     : folder_(std::move(folder)),
       memory_(memory),
       backend_(backend),
-      cache_(memory.plan().cached_keys) {}
+      cache_(memory.plan().cached_keys) {
+  folder_.root().Watch([this](bool /*sealed*/) { ForgetAll(); });
+}
 
 std::vector<absl::StatusOr<KeyInfo>> Keyring::Add(
     std::span<const KeySpec> specs) {
+  const absl::StatusOr<RootKey::Hold> hold = folder_.root().Use();
+  if (!hold.ok()) return {specs.size(), hold.status()};
   std::vector<absl::StatusOr<KeyInfo>> results;
   std::vector<KeyRecord> records;
   for (const KeySpec& spec : specs) {
@@ -112,11 +115,13 @@ std::vector<absl::StatusOr<KeyInfo>> Keyring::Add(
 }
 
 absl::StatusOr<KeyInfo> Keyring::Describe(std::string_view name) {
+  ABSL_ASSIGN_OR_RETURN(const RootKey::Hold hold, folder_.root().Use());
   ABSL_ASSIGN_OR_RETURN(const KeyRecord record, FindRecord(name));
   return Authenticate(record);
 }
 
 absl::StatusOr<KeyPage> Keyring::List(std::string_view after, size_t limit) {
+  ABSL_ASSIGN_OR_RETURN(const RootKey::Hold hold, folder_.root().Use());
   ABSL_ASSIGN_OR_RETURN(std::vector<KeyRecord> records,
                         folder_.store().ListNewest(after, limit + 1),
                         StoreFailed(_));
@@ -188,7 +193,7 @@ absl::StatusOr<KeyRecord> Keyring::MakeRecord(const KeySpec& spec) {
   ABSL_RETURN_IF_ERROR(PairwiseTest(key));
   record.public_key = AsText(key.verifying_key().encoded());
   record.sealed_secret =
-      Seal(folder_.root_key(), record.AssociatedData(), secret);
+      Seal(folder_.root().key(), record.AssociatedData(), secret);
   return record;
 }
 
@@ -207,7 +212,7 @@ absl::StatusOr<KeyRecord> Keyring::FindRecord(std::string_view name) {
 absl::StatusOr<ByteView> Keyring::Open(const KeyRecord& record,
                                        MutableByteView out) {
   const std::optional<ByteView> secret = Unseal(
-      folder_.root_key(), record.AssociatedData(), record.sealed_secret, out);
+      folder_.root().key(), record.AssociatedData(), record.sealed_secret, out);
   if (secret) return *secret;
   return Damaged(record,
                  "fails authentication: it was damaged or tampered with");

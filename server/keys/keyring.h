@@ -32,6 +32,8 @@ struct ResidentKey {
 
 // Thread-safe, and to be called on LockedThreads only. A record is
 // authenticated before any part of it is used, and one that fails is DataLoss.
+// While the daemon is sealed, calls fail with Unavailable. Whoever asks for a
+// Resident must have a RootKey::Hold for as long as they keep it.
 class Keyring {
  public:
   using Resident = std::shared_ptr<const ResidentKey>;
@@ -49,6 +51,11 @@ class Keyring {
 
   // Never waits for the disk. Null unless Load has left the key in the cache.
   Resident FindResident(std::string_view name) { return cache_.Find(name); }
+
+  // Empties the cache, as sealing does.
+  void ForgetAll() { cache_.Clear(); }
+
+  DataFolder& folder() { return folder_; }
 
   size_t resident_count() const { return cache_.size(); }
 

@@ -40,6 +40,12 @@ class LruCache {
     if (entries_.size() > capacity_) Erase(entries_.back().key);
   }
 
+  void Clear() {
+    const std::scoped_lock lock(mutex_);
+    index_.clear();
+    entries_.clear();
+  }
+
   size_t size() const {
     const std::scoped_lock lock(mutex_);
     return entries_.size();

@@ -1,39 +1,37 @@
 #include "server/keys/record.h"
 
-#include <cstdint>
 #include <string>
 #include <string_view>
+
+#include "server/keys/fields.h"
 
 namespace pqsign {
 namespace {
 
-// Eight bytes, big-endian.
-void Append(std::string& out, int64_t number) {
-  for (int shift = 56; shift >= 0; shift -= 8) {
-    out.push_back(static_cast<char>(number >> shift));
-  }
-}
-
-void Append(std::string& out, std::string_view text) {
-  Append(out, static_cast<int64_t>(text.size()));
-  out.append(text);
-}
-
-std::string Encode(const auto&... fields) {
-  std::string out;
-  (Append(out, fields), ...);
-  return out;
+// Calls `visit` with every field but `sealed_secret`.
+auto WithFields(auto& record, auto visit) {
+  return visit(record.name, record.version, record.algorithm, record.state,
+               record.flags, record.public_key);
 }
 
 }  // namespace
 
 std::string KeyRecord::AssociatedData() const {
-  return Encode("pqsign key", name, version, algorithm, state, flags,
-                public_key);
+  return WithFields(*this, [](const auto&... fields) {
+    return EncodeFields("pqsign key", fields...);
+  });
 }
 
-std::string RootKeyAssociatedData() {
-  return Encode("pqsign root key", kStoreFormat);
+std::string KeyRecord::Serialize() const {
+  return WithFields(*this, [this](const auto&... fields) {
+    return EncodeFields(fields..., sealed_secret);
+  });
+}
+
+bool KeyRecord::TakeFrom(std::string_view& in) {
+  return WithFields(*this, [&](auto&... fields) {
+    return TakeFields(in, fields..., sealed_secret);
+  });
 }
 
 }  // namespace pqsign

@@ -3,8 +3,10 @@
 #ifndef PQSIGN_SERVER_KEYS_RECORD_H_
 #define PQSIGN_SERVER_KEYS_RECORD_H_
 
+#include <cstddef>
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 namespace pqsign {
 
@@ -23,9 +25,17 @@ struct KeyRecord {
   static constexpr int64_t kLongForm = 4;  // The secret is not a seed.
   static constexpr int64_t kKnownFlags = 7;
 
+  // Room for a seed or a long-form private key of any algorithm.
+  static constexpr size_t kMaxSecretSize = 8192;
+
   // An injective encoding of every field but `sealed_secret`, which is sealed
   // with it as associated data.
   std::string AssociatedData() const;
+
+  // Every field, as a backup holds them. The second reads one record from the
+  // front of `in`, and returns false if that is too short.
+  std::string Serialize() const;
+  [[nodiscard]] bool TakeFrom(std::string_view& in);
 
   bool operator==(const KeyRecord&) const = default;
 
@@ -37,9 +47,6 @@ struct KeyRecord {
   std::string public_key;
   std::string sealed_secret;
 };
-
-// The associated data of the sealed root key.
-std::string RootKeyAssociatedData();
 
 }  // namespace pqsign
 

@@ -35,7 +35,12 @@ constexpr const char* kSchema[] = {
     "PRAGMA page_size = 16384",  // A 4 KiB page would hold only one key.
     R"(CREATE TABLE store (
          format INTEGER NOT NULL,
-         sealed_root_key BLOB NOT NULL
+         seal_kind TEXT NOT NULL,
+         seal_id BLOB NOT NULL,
+         threshold INTEGER NOT NULL,
+         shares INTEGER NOT NULL,
+         sealed_root_key BLOB NOT NULL,
+         sealed_recovery_key BLOB
        ) STRICT)",
     R"(CREATE TABLE keys (
          name TEXT NOT NULL,
@@ -61,8 +66,29 @@ KeyRecord ToRecord(Sqlite::Row row) {
 
 fs::path LogOf(const fs::path& path) { return path.string() + "-wal"; }
 
-// Returns the sealed root key.
-absl::StatusOr<std::string> Inspect(Sqlite& database) {
+absl::StatusOr<SealRecord> SelectSeal(Sqlite& database) {
+  SealRecord record;
+  ABSL_RETURN_IF_ERROR(database.Run(
+      "SELECT seal_kind, seal_id, threshold, shares, sealed_root_key, "
+      "sealed_recovery_key FROM store",
+      {}, [&](Sqlite::Row row) {
+        record = {{row.Bytes(0), row.Bytes(1), row.Integer(2), row.Integer(3)},
+                  row.Bytes(4),
+                  row.Bytes(5)};
+      }));
+  return record;
+}
+
+absl::Status ReplaceSeal(Sqlite& database, const SealRecord& record) {
+  ABSL_RETURN_IF_ERROR(database.Run("DELETE FROM store"));
+  const SealInfo& seal = record.seal;
+  return database.Run(
+      "INSERT INTO store VALUES (?, ?, ?, ?, ?, ?, ?)",
+      {kStoreFormat, seal.kind, AsBytes(seal.id), seal.threshold, seal.shares,
+       AsBytes(record.sealed_root_key), AsBytes(record.sealed_recovery_key)});
+}
+
+absl::StatusOr<SealRecord> Inspect(Sqlite& database) {
   // The format comes first: a newer one may have changed all the rest.
   std::vector<int64_t> formats;
   ABSL_RETURN_IF_ERROR(database.Run(
@@ -86,11 +112,7 @@ absl::StatusOr<std::string> Inspect(Sqlite& database) {
       database.Run("SELECT name, version, algorithm, state, flags, public_key, "
                    "sealed_secret FROM keys LIMIT 0"));
 
-  std::string sealed_root_key;
-  ABSL_RETURN_IF_ERROR(
-      database.Run("SELECT sealed_root_key FROM store", {},
-                   [&](Sqlite::Row row) { sealed_root_key = row.Bytes(0); }));
-  return sealed_root_key;
+  return SelectSeal(database);
 }
 
 absl::Status CannotOpen(const fs::path& path, const absl::Status& cause) {
@@ -111,21 +133,19 @@ bool Store::ExistsAt(const fs::path& path) {
   return Exists(path) || Exists(LogOf(path));
 }
 
-absl::Status Store::Create(const fs::path& path,
-                           std::string_view sealed_root_key) {
+absl::Status Store::Create(const fs::path& path, const SealRecord& seal) {
   ABSL_ASSIGN_OR_RETURN(Sqlite database, Sqlite::InMemory());
   for (const char* statement : kSchema) {
     ABSL_RETURN_IF_ERROR(database.Run(statement));
   }
-  ABSL_RETURN_IF_ERROR(database.Run("INSERT INTO store VALUES (?, ?)",
-                                    {kStoreFormat, AsBytes(sealed_root_key)}));
+  ABSL_RETURN_IF_ERROR(ReplaceSeal(database, seal));
   ABSL_ASSIGN_OR_RETURN(const std::string image, database.Serialize());
   return CreateFile(path, AsBytes(image));
 }
 
 absl::StatusOr<std::unique_ptr<Store>> Store::Open(
     const fs::path& path,
-    absl::FunctionRef<absl::Status(std::string_view)> unseal) {
+    absl::FunctionRef<absl::Status(const SealRecord&)> unseal) {
   // SQLite would take an empty file for a new database, and delete its log.
   std::error_code ignored;
   if (!Exists(path) || fs::file_size(path, ignored) == 0) {
@@ -134,13 +154,14 @@ absl::StatusOr<std::unique_ptr<Store>> Store::Open(
   ABSL_ASSIGN_OR_RETURN(Sqlite writer, Sqlite::Open(path), CannotOpen(path, _));
   // On a refusal, a log left by a crash stays as it is, and a new one goes.
   writer.SetCheckpointOnClose(!Exists(LogOf(path)));
-  ABSL_ASSIGN_OR_RETURN(const std::string sealed_root_key, Inspect(writer),
+  ABSL_ASSIGN_OR_RETURN(const SealRecord seal, Inspect(writer),
                         CannotOpen(path, _));
-  ABSL_RETURN_IF_ERROR(unseal(sealed_root_key));
+  ABSL_RETURN_IF_ERROR(unseal(seal));
 
   writer.SetCheckpointOnClose(true);
   for (const char* setting :
-       {"PRAGMA journal_mode = WAL", "PRAGMA synchronous = FULL"}) {
+       {"PRAGMA journal_mode = WAL", "PRAGMA synchronous = FULL",
+        "PRAGMA secure_delete = ON"}) {
     if (const absl::Status status = writer.Run(setting); !status.ok()) {
       return CannotOpen(path, status);
     }
@@ -149,26 +170,83 @@ absl::StatusOr<std::unique_ptr<Store>> Store::Open(
   return absl::WrapUnique(new Store(std::move(writer), std::move(reader)));
 }
 
-absl::StatusOr<std::vector<bool>> Store::Insert(
-    std::span<const KeyRecord> records) {
+absl::Status Store::Transact(absl::FunctionRef<absl::Status()> body) {
   const std::scoped_lock lock(writer_mutex_);
   ABSL_RETURN_IF_ERROR(writer_.Run("BEGIN IMMEDIATE"));
   // After some errors SQLite has rolled back already, and this one fails.
   absl::Cleanup roll_back = [this] { writer_.Run("ROLLBACK").IgnoreError(); };
-  std::vector<bool> inserted;
-  for (const KeyRecord& record : records) {
-    inserted.push_back(false);
-    ABSL_RETURN_IF_ERROR(
-        writer_.Run("INSERT INTO keys VALUES (?, ?, ?, ?, ?, ?, ?) "
-                    "ON CONFLICT DO NOTHING RETURNING version",
-                    {record.name, record.version, record.algorithm,
-                     record.state, record.flags, AsBytes(record.public_key),
-                     AsBytes(record.sealed_secret)},
-                    [&](Sqlite::Row) { inserted.back() = true; }));
-  }
+  ABSL_RETURN_IF_ERROR(body());
   ABSL_RETURN_IF_ERROR(writer_.Run("COMMIT"));
   std::move(roll_back).Cancel();
+  return absl::OkStatus();
+}
+
+absl::StatusOr<bool> Store::InsertOne(const KeyRecord& record) {
+  bool inserted = false;
+  ABSL_RETURN_IF_ERROR(writer_.Run(
+      "INSERT INTO keys VALUES (?, ?, ?, ?, ?, ?, ?) "
+      "ON CONFLICT DO NOTHING RETURNING version",
+      {record.name, record.version, record.algorithm, record.state,
+       record.flags, AsBytes(record.public_key), AsBytes(record.sealed_secret)},
+      [&](Sqlite::Row) { inserted = true; }));
   return inserted;
+}
+
+absl::StatusOr<std::vector<bool>> Store::Insert(
+    std::span<const KeyRecord> records) {
+  std::vector<bool> inserted;
+  ABSL_RETURN_IF_ERROR(Transact([&]() -> absl::Status {
+    for (const KeyRecord& record : records) {
+      ABSL_ASSIGN_OR_RETURN(const bool went_in, InsertOne(record));
+      inserted.push_back(went_in);
+    }
+    return absl::OkStatus();
+  }));
+  return inserted;
+}
+
+absl::Status Store::Merge(absl::FunctionRef<absl::Status(Merger)> source) {
+  const auto merge = [this](const KeyRecord& record) -> absl::StatusOr<bool> {
+    ABSL_ASSIGN_OR_RETURN(const bool inserted, InsertOne(record));
+    if (inserted) return true;
+    bool differs = false;
+    ABSL_RETURN_IF_ERROR(writer_.Run(
+        "SELECT public_key FROM keys WHERE name = ? AND version = ?",
+        {record.name, record.version},
+        [&](Sqlite::Row row) { differs = row.Bytes(0) != record.public_key; }));
+    if (!differs) return false;
+    return absl::AlreadyExistsError(absl::StrCat(
+        "version ", record.version, " of key \"", absl::CHexEscape(record.name),
+        "\" is one key in this store and another in the backup. Restore into "
+        "an empty data folder"));
+  };
+  return Transact([&] { return source(merge); });
+}
+
+absl::StatusOr<SealRecord> Store::ReadSeal() {
+  const std::scoped_lock lock(reader_mutex_);
+  return SelectSeal(reader_);
+}
+
+absl::Status Store::WriteSeal(const SealRecord& seal) {
+  ABSL_RETURN_IF_ERROR(Transact([&] { return ReplaceSeal(writer_, seal); }));
+  // The change stands even if this fails, and a later checkpoint finishes it.
+  const std::scoped_lock lock(writer_mutex_, reader_mutex_);
+  writer_.Run("PRAGMA wal_checkpoint(TRUNCATE)").IgnoreError();
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::vector<KeyRecord>> Store::ListAll(std::string_view name,
+                                                      int64_t version,
+                                                      size_t limit) {
+  const std::scoped_lock lock(reader_mutex_);
+  std::vector<KeyRecord> records;
+  ABSL_RETURN_IF_ERROR(
+      reader_.Run("SELECT * FROM keys WHERE (name, version) > (?, ?) "
+                  "ORDER BY name, version LIMIT ?",
+                  {name, version, static_cast<int64_t>(limit)},
+                  [&](Sqlite::Row row) { records.push_back(ToRecord(row)); }));
+  return records;
 }
 
 absl::StatusOr<std::optional<KeyRecord>> Store::FindNewest(

@@ -4,6 +4,7 @@
 #define PQSIGN_SERVER_KEYS_STORE_H_
 
 #include <cstddef>
+#include <cstdint>
 #include <filesystem>
 #include <memory>
 #include <mutex>
@@ -17,6 +18,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "server/keys/record.h"
+#include "server/keys/seal_record.h"
 #include "server/keys/sqlite.h"
 
 namespace pqsign {
@@ -29,13 +31,13 @@ class Store {
 
   // Writes an empty store. A crash leaves it whole or absent.
   static absl::Status Create(const std::filesystem::path& path,
-                             std::string_view sealed_root_key);
+                             const SealRecord& seal);
 
-  // Checks the file's format and structure, and then asks `unseal` to open the
-  // sealed root key. If any of that fails, no file has changed.
+  // Checks the file's format and structure, and then shows its seal to
+  // `unseal`. If any of that fails, no file has changed.
   static absl::StatusOr<std::unique_ptr<Store>> Open(
       const std::filesystem::path& path,
-      absl::FunctionRef<absl::Status(std::string_view)> unseal);
+      absl::FunctionRef<absl::Status(const SealRecord&)> unseal);
 
   // Adds `records` in one transaction, which is on disk when this returns. Says
   // for each whether it went in, as it does unless its name and version exist.
@@ -48,8 +50,28 @@ class Store {
   absl::StatusOr<std::vector<KeyRecord>> ListNewest(std::string_view after,
                                                     size_t limit);
 
+  // The first `limit` records, in any state, that sort after a name and version.
+  absl::StatusOr<std::vector<KeyRecord>> ListAll(std::string_view name,
+                                                 int64_t version, size_t limit);
+
+  // Adds a record unless its name and version exist, and says whether it did.
+  // Fails with AlreadyExists if they exist with another public key.
+  using Merger = absl::FunctionRef<absl::StatusOr<bool>(const KeyRecord&)>;
+
+  // All that `source` merges is one transaction, which is undone if it fails.
+  absl::Status Merge(absl::FunctionRef<absl::Status(Merger)> source);
+
+  absl::StatusOr<SealRecord> ReadSeal();
+
+  // Replaces it in one transaction, and clears the old one out of the files.
+  absl::Status WriteSeal(const SealRecord& seal);
+
  private:
   Store(Sqlite writer, Sqlite reader);
+
+  // Runs `body` with the writer, and commits if it succeeds.
+  absl::Status Transact(absl::FunctionRef<absl::Status()> body);
+  absl::StatusOr<bool> InsertOne(const KeyRecord& record);
 
   std::mutex writer_mutex_;
   Sqlite writer_;

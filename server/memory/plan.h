@@ -32,12 +32,14 @@ struct MemoryPlan {
   // The workers that serve keys which must first be read from the store.
   size_t cold_workers() const { return (workers + 3) / 4; }
 
-  // Besides the workers: the threads that write and read the store.
-  size_t stacks() const { return workers + cold_workers() + 2; }
+  // Besides the workers: the threads that write and read the store, and those
+  // for the seal and for backups.
+  size_t stacks() const { return workers + cold_workers() + 4; }
 
-  // Besides the workers' keys: the root key, and a key that is being made.
+  // Besides the workers' keys: the root key, a key that is being made, the
+  // transport key and the shares given so far.
   size_t slots() const {
-    return cached_keys + (workers + cold_workers()) * kTurnSize + 2;
+    return cached_keys + (workers + cold_workers()) * kTurnSize + 4;
   }
 
   size_t locked_bytes() const;

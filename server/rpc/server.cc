@@ -21,6 +21,7 @@
 #include "grpcpp/server_builder.h"
 #include "server/config/config.h"
 #include "server/rpc/exchange.h"
+#include "server/rpc/seal_service.h"
 #include "server/rpc/services.h"
 #include "server/rpc/socket.h"
 
@@ -67,10 +68,13 @@ void SetLimits(grpc::ServerBuilder& builder) {
 }  // namespace
 
 RpcServer::RpcServer(const Config& config, KeyManager& keys, Engine& engine,
-                     Admission& admission, Registry& registry)
+                     Custodian& custodian, Admission& admission,
+                     Registry& registry)
     : config_(config),
+      custodian_(custodian),
       key_service_(NewKeyService(keys, admission, registry)),
-      signing_service_(NewSigningService(engine, admission, registry)) {}
+      signing_service_(NewSigningService(engine, admission, registry)),
+      seal_service_(NewSealService(custodian, admission, registry)) {}
 
 RpcServer::~RpcServer() {
   if (server_ == nullptr) return;
@@ -87,6 +91,7 @@ absl::Status RpcServer::Start(std::shared_ptr<grpc::ServerCredentials> tls) {
   builder.SetContextAllocator(std::make_unique<Exchange::Allocator>());
   builder.RegisterService(key_service_.get());
   builder.RegisterService(signing_service_.get());
+  builder.RegisterService(seal_service_.get());
 
   int port = 0;
   if (config_.listen) {
@@ -105,10 +110,15 @@ absl::Status RpcServer::Start(std::shared_ptr<grpc::ServerCredentials> tls) {
         config_.listen && port == 0 ? config_.listen->ToString() : socket,
         ": it is in use, not this machine's, or not open to this user"));
   }
-  for (const char* service :
-       {"pqsign.v1.KeyService", "pqsign.v1.SigningService"}) {
-    server_->GetHealthCheckService()->SetServingStatus(service, true);
-  }
+  // A sealed daemon is live, which its seal service shows, but not ready.
+  grpc::HealthCheckServiceInterface* health = server_->GetHealthCheckService();
+  health->SetServingStatus("pqsign.v1.SealService", true);
+  custodian_.Watch([health](bool sealed) {
+    for (const char* service :
+         {"", "pqsign.v1.KeyService", "pqsign.v1.SigningService"}) {
+      health->SetServingStatus(service, !sealed);
+    }
+  });
   LOG(INFO) << "Listening on " << socket;
   LOG_IF(INFO, config_.listen) << "Listening on " << config_.listen->host << ":"
                                << port << " with mutual TLS";

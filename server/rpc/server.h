@@ -7,6 +7,7 @@
 
 #include "absl/status/status.h"
 #include "server/config/config.h"
+#include "server/custody/custodian.h"
 #include "server/keys/key_manager.h"
 #include "server/metrics/registry.h"
 #include "server/queue/admission.h"
@@ -24,7 +25,7 @@ namespace pqsign {
 class RpcServer {
  public:
   RpcServer(const Config& config, KeyManager& keys, Engine& engine,
-            Admission& admission, Registry& registry);
+            Custodian& custodian, Admission& admission, Registry& registry);
 
   // Refuses new calls, and gives those in progress the configured time to
   // finish before it cancels them.
@@ -35,8 +36,10 @@ class RpcServer {
 
  private:
   const Config& config_;
+  Custodian& custodian_;
   std::unique_ptr<grpc::Service> key_service_;
   std::unique_ptr<grpc::Service> signing_service_;
+  std::unique_ptr<grpc::Service> seal_service_;
   std::unique_ptr<grpc::Server> server_;
 };
 

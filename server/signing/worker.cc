@@ -86,6 +86,9 @@ void Worker::Run() {
 
 void Worker::Serve(std::span<Operation* const> turn) {
   const Task::Clock::time_point start = Task::Clock::now();
+  // Kept until the replies are on their way, so none follows a sealing's.
+  const absl::StatusOr<RootKey::Hold> hold =
+      workshop_.keyring.folder().root().Use();
   const Task* task = nullptr;
   absl::Status waiting;
   for (Operation* operation : turn) {
@@ -93,7 +96,9 @@ void Worker::Serve(std::span<Operation* const> turn) {
       waiting = task->caller_.StillWaiting();
     }
     if (!waiting.ok()) metrics_.Dropped();
-    operation->status = waiting.ok() ? Prepare(*operation) : waiting;
+    operation->status = waiting;
+    if (!operation->key_name.empty()) operation->status.Update(hold.status());
+    if (operation->status.ok()) operation->status = Prepare(*operation);
   }
   RunJobs(start);
   stored_keys_.clear();

@@ -6,6 +6,7 @@
 
 #include <cerrno>
 #include <cstddef>
+#include <cstdio>
 #include <cstdlib>
 #include <filesystem>
 #include <string>
@@ -75,6 +76,17 @@ absl::Status CreateFile(const fs::path& path, ByteView content) {
   if (link(draft.c_str(), path.c_str()) != 0) return Cannot("create", path);
   std::move(remove_draft).Invoke();
   return SyncName(path);
+}
+
+absl::StatusOr<ScratchFile> CreateScratchFile(const fs::path& folder) {
+  std::string name = folder / "scratch-XXXXXX";
+  const int fd = mkostemp(name.data(), O_CLOEXEC);
+  if (fd < 0) return Cannot("create a file in", folder);
+  unlink(name.c_str());
+  ScratchFile file(fdopen(fd, "w+b"), std::fclose);
+  if (file != nullptr) return file;
+  close(fd);
+  return absl::ResourceExhaustedError("out of memory");
 }
 
 absl::StatusOr<MutableByteView> ReadFile(const fs::path& path,

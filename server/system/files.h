@@ -4,7 +4,9 @@
 #ifndef PQSIGN_SERVER_SYSTEM_FILES_H_
 #define PQSIGN_SERVER_SYSTEM_FILES_H_
 
+#include <cstdio>
 #include <filesystem>
+#include <memory>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -21,6 +23,13 @@ absl::Status CreateFolders(const std::filesystem::path& folder);
 // Creates `path`, an absolute path, with mode 0600. A crash leaves it whole or
 // absent. Never replaces a file: that fails with AlreadyExists.
 absl::Status CreateFile(const std::filesystem::path& path, ByteView content);
+
+using ScratchFile = std::unique_ptr<FILE, int (*)(FILE*)>;
+
+// A file in `folder`, to write and read back. It has no name, so it goes when it
+// is closed or the process dies.
+absl::StatusOr<ScratchFile> CreateScratchFile(
+    const std::filesystem::path& folder);
 
 // Reads with no copy on the way, and returns the part of `buffer` that was
 // filled. Fails if it has no byte spare.

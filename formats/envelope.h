@@ -1,0 +1,30 @@
+// A 32-byte secret, encrypted to the holder of an X-Wing key: the KEM's
+// ciphertext, and then AES-256-GCM-SIV under its shared secret, with a zero
+// nonce and a label as associated data. Secrets touch only the caller's stack.
+
+#ifndef PQSIGN_FORMATS_ENVELOPE_H_
+#define PQSIGN_FORMATS_ENVELOPE_H_
+
+#include <string>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "core/kem.h"
+#include "formats/custody.h"
+
+namespace pqsign {
+
+// Fails with InvalidArgument if `public_key` is not an X-Wing key.
+absl::StatusOr<std::string> Envelop(std::string_view public_key,
+                                    std::string_view label,
+                                    CustodySecret secret);
+
+// False unless Envelop made `envelope`, for this key and label.
+[[nodiscard]] bool OpenEnvelope(const DecapsulationKey& key,
+                                std::string_view label,
+                                std::string_view envelope,
+                                CustodySecret secret);
+
+}  // namespace pqsign
+
+#endif  // PQSIGN_FORMATS_ENVELOPE_H_
