@@ -14,6 +14,8 @@
 #include "core/backend.h"
 #include "core/self_test.h"
 #include "prometheus/exposer.h"
+#include "server/access/authenticator.h"
+#include "server/access/gate.h"
 #include "server/config/config.h"
 #include "server/keys/data_folder.h"
 #include "server/keys/key_manager.h"
@@ -94,13 +96,16 @@ absl::Status RunDaemon(const Config& config) {
   ExportSetup(*registry, *memory, backend);
   ExportAdmission(*registry, admission);
 
+  Authenticator authenticator;
+  const Gate gate = {authenticator, /*on_denial=*/[](const Denial&) {}};
+
   std::unique_ptr<prometheus::Exposer> metrics;
   RpcServer server(config, keys, engine, admission, *registry);
   if (config.metrics_address) {
     ABSL_ASSIGN_OR_RETURN(metrics,
                           ServeMetrics(*config.metrics_address, registry));
   }
-  ABSL_RETURN_IF_ERROR(server.Start(std::move(tls)));
+  ABSL_RETURN_IF_ERROR(server.Start(gate, std::move(tls)));
 
   LOG(INFO) << "pqsignd " << kVersion << " is ready";
   while (!WaitForStopSignal(absl::Seconds(2))) ReturnSpareHeap();

@@ -11,6 +11,8 @@
 
 namespace pqsign {
 
+struct Identity;  // In server/access/identity.h.
+
 // Each lane has its own memory budget and its own turns with the workers, so no
 // amount of bulk work can crowd out single calls.
 enum class Lane : uint8_t { kUnary, kBulk };
@@ -27,6 +29,7 @@ struct Flow {
 class Caller {
  public:
   virtual Flow flow() const = 0;
+  virtual const Identity& identity() const = 0;
 
   // Fails with DeadlineExceeded or Cancelled once no one wants the answer.
   virtual absl::Status StillWaiting() const = 0;

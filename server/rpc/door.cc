@@ -33,7 +33,8 @@ CodeCounter::CodeCounter(Registry& registry, MetricName name,
 
 Door::Door(std::string_view method, Lane lane, Admission& admission,
            Registry& registry)
-    : lane(lane),
+    : access(MethodNamed(method)),
+      lane(lane),
       admission(admission),
       requests(registry, kRequests, method),
       duration(registry.Histogram(kDuration, SecondsBuckets(),

@@ -10,6 +10,7 @@
 #include "absl/status/status.h"
 #include "prometheus/counter.h"
 #include "prometheus/histogram.h"
+#include "server/access/methods.h"
 #include "server/metrics/registry.h"
 #include "server/queue/admission.h"
 #include "server/queue/caller.h"
@@ -33,6 +34,7 @@ struct Door {
   Door(std::string_view method, Lane lane, Admission& admission,
        Registry& registry);
 
+  const Method& access;
   Lane lane;
   Admission& admission;
   CodeCounter requests;

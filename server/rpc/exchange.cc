@@ -2,20 +2,19 @@
 
 #include <chrono>
 #include <cstddef>
-#include <cstdint>
 #include <string>
 #include <utility>
 
 #include "absl/status/status.h"
 #include "absl/status/status_macros.h"
 #include "google/protobuf/message.h"
-#include "grpc/grpc_security.h"
 #include "grpcpp/impl/proto_utils.h"
 #include "grpcpp/server_context.h"
 #include "grpcpp/support/byte_buffer.h"
 #include "grpcpp/support/status.h"
 #include "server/queue/admission.h"
 #include "server/rpc/door.h"
+#include "server/rpc/peer.h"
 #include "server/rpc/shape.h"
 
 namespace pqsign {
@@ -23,25 +22,20 @@ namespace {
 
 using Codec = grpc::SerializationTraits<google::protobuf::MessageLite>;
 
-// gRPC makes one authentication context for each connection, with or without
-// TLS, and its calls keep it alive. Peer addresses would not do: on a Unix
-// socket they are all the same.
-uintptr_t ConnectionOf(grpc_call* call) {
-  grpc_auth_context* context = grpc_call_auth_context(call);
-  const auto identity = reinterpret_cast<uintptr_t>(context);
-  grpc_auth_context_release(context);
-  return identity;
-}
-
 }  // namespace
 
 Exchange& Exchange::Begin(grpc::CallbackServerContext* context,
                           const Door& door) {
   auto& exchange = static_cast<Exchange&>(*context);
   exchange.door_ = &door;
-  exchange.flow_ = {ConnectionOf(context->c_call()), door.lane};
   exchange.arrived_ = std::chrono::steady_clock::now();
   return exchange;
+}
+
+absl::Status Exchange::Authenticate() {
+  const Peer peer = PeerOf(*this);
+  flow_ = {peer.connection, door_->lane};
+  return pass_.Enter(method(), peer.credentials);
 }
 
 absl::Status Exchange::Admit(size_t bytes) {

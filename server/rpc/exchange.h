@@ -17,6 +17,7 @@
 #include "grpcpp/server_context.h"
 #include "grpcpp/support/byte_buffer.h"
 #include "grpcpp/support/status.h"
+#include "server/access/gate.h"
 #include "server/queue/admission.h"
 #include "server/queue/caller.h"
 #include "server/rpc/door.h"
@@ -30,8 +31,10 @@ class Exchange final : public grpc::CallbackServerContext, public Caller {
   // Makes every context of a server an Exchange.
   class Allocator final : public grpc::ContextAllocator {
    public:
+    explicit Allocator(const Gate& gate) : gate_(gate) {}
+
     grpc::CallbackServerContext* NewCallbackServerContext() override {
-      return new Exchange;
+      return new Exchange(gate_);
     }
     void Release(grpc::CallbackServerContext* context) override {
       delete context;
@@ -46,6 +49,9 @@ class Exchange final : public grpc::CallbackServerContext, public Caller {
     void Release(grpc::GenericCallbackServerContext* context) override {
       delete context;
     }
+
+   private:
+    const Gate& gate_;
   };
 
   // What one signature or key costs beyond its request: its reply, and the
@@ -54,6 +60,12 @@ class Exchange final : public grpc::CallbackServerContext, public Caller {
 
   static Exchange& Begin(grpc::CallbackServerContext* context,
                          const Door& door);
+
+  // Finds out who is calling. It comes before anything else is done for a call.
+  absl::Status Authenticate();
+
+  const Method& method() const { return door_->access; }
+  Pass& pass() { return pass_; }
 
   // Takes `bytes` more of the lane's budget, for the rest of the call.
   absl::Status Admit(size_t bytes);
@@ -64,10 +76,14 @@ class Exchange final : public grpc::CallbackServerContext, public Caller {
                    grpc::ByteBuffer& wire);
 
   Flow flow() const override { return flow_; }
+  const Identity& identity() const override { return pass_.identity(); }
   absl::Status StillWaiting() const override;
 
  private:
+  explicit Exchange(const Gate& gate) : pass_(gate) {}
+
   const Door* door_ = nullptr;
+  Pass pass_;
   Flow flow_;
   std::chrono::steady_clock::time_point arrived_;
   absl::InlinedVector<Admission::Ticket, 1> tickets_;

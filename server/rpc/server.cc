@@ -79,12 +79,13 @@ RpcServer::~RpcServer() {
                     std::chrono::seconds(config_.drain_seconds));
 }
 
-absl::Status RpcServer::Start(std::shared_ptr<grpc::ServerCredentials> tls) {
+absl::Status RpcServer::Start(const Gate& gate,
+                              std::shared_ptr<grpc::ServerCredentials> tls) {
   grpc::EnableDefaultHealthCheckService(true);
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   grpc::ServerBuilder builder;
   SetLimits(builder);
-  builder.SetContextAllocator(std::make_unique<Exchange::Allocator>());
+  builder.SetContextAllocator(std::make_unique<Exchange::Allocator>(gate));
   builder.RegisterService(key_service_.get());
   builder.RegisterService(signing_service_.get());
 

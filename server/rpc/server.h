@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "absl/status/status.h"
+#include "server/access/gate.h"
 #include "server/config/config.h"
 #include "server/keys/key_manager.h"
 #include "server/metrics/registry.h"
@@ -30,8 +31,10 @@ class RpcServer {
   // finish before it cancels them.
   ~RpcServer();
 
-  // `tls` is for the TCP listener, if the configuration has one.
-  absl::Status Start(std::shared_ptr<grpc::ServerCredentials> tls);
+  // `gate` must outlive the server. `tls` is for the TCP listener, if the
+  // configuration has one.
+  absl::Status Start(const Gate& gate,
+                     std::shared_ptr<grpc::ServerCredentials> tls);
 
  private:
   const Config& config_;

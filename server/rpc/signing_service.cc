@@ -4,6 +4,7 @@
 
 #include "absl/status/status.h"
 #include "pqsign/v1/signing_service.grpc.pb.h"
+#include "server/rpc/action.h"
 #include "server/rpc/convert.h"
 #include "server/rpc/door.h"
 #include "server/rpc/services.h"
@@ -57,8 +58,12 @@ class BatchCall final : public UnaryCall<Request, Response>, private Task {
     results.Reserve(requests.size());
     for (const auto& request : requests) {
       Operation& operation = operations_.emplace_back();
-      operation.status =
-          Decode(request, *results.Add()->mutable_response(), operation);
+      auto& response = *results.Add()->mutable_response();
+      operation.status = this->exchange().pass().Authorize(
+          ActionOnKey(door_.access.permission, request));
+      if (operation.status.ok()) {
+        operation.status = Decode(request, response, operation);
+      }
     }
     engine_.Submit(*this, operations_);
     return absl::OkStatus();

@@ -1,4 +1,5 @@
-// The steps that every unary method takes: admit, parse, start, reply.
+// The steps that every unary method takes: authenticate, admit, parse,
+// authorize, start, reply.
 
 #ifndef PQSIGN_SERVER_RPC_UNARY_CALL_H_
 #define PQSIGN_SERVER_RPC_UNARY_CALL_H_
@@ -15,6 +16,7 @@
 #include "grpcpp/server_context.h"
 #include "grpcpp/support/byte_buffer.h"
 #include "grpcpp/support/server_callback.h"
+#include "server/rpc/action.h"
 #include "server/rpc/door.h"
 #include "server/rpc/exchange.h"
 #include "server/rpc/shape.h"
@@ -69,12 +71,15 @@ class UnaryCall {
   virtual absl::Status Start() = 0;
 
   absl::Status Enter() {
+    ABSL_RETURN_IF_ERROR(exchange_.Authenticate());
     ABSL_ASSIGN_OR_RETURN(const size_t items,
                           CheckShape(request_wire_, *Request::descriptor()));
     ABSL_RETURN_IF_ERROR(
         exchange_.Admit(request_wire_.Length() +
                         std::max<size_t>(items, 1) * Exchange::kBytesPerItem));
     ABSL_RETURN_IF_ERROR(Parse(request_wire_, request_));
+    ABSL_RETURN_IF_ERROR(
+        exchange_.pass().Authorize(ActionOf(exchange_.method(), request_)));
     return Start();
   }
 

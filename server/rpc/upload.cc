@@ -17,6 +17,7 @@
 #include "pqsign/v1/signing_service.pb.h"
 #include "server/keys/key_info.h"
 #include "server/queue/admission.h"
+#include "server/rpc/action.h"
 #include "server/rpc/convert.h"
 #include "server/rpc/door.h"
 #include "server/rpc/exchange.h"
@@ -69,6 +70,7 @@ class Upload final : public grpc::ServerReadReactor<grpc::ByteBuffer>,
         CheckShape(part_wire_, *v1::SignChunkedRequest::descriptor()).status());
     ABSL_RETURN_IF_ERROR(Parse(part_wire_, part_));
     if (!hasher_) return PrepareHeader();
+    ABSL_RETURN_IF_ERROR(StillAllowed());
     if (!part_.has_chunk()) {
       return absl::InvalidArgumentError(
           "every message after the header must be a chunk");
@@ -85,6 +87,8 @@ class Upload final : public grpc::ServerReadReactor<grpc::ByteBuffer>,
       return absl::InvalidArgumentError("the first message must be a header");
     }
     const v1::SignChunkedRequest::Header& header = part_.header();
+    ABSL_RETURN_IF_ERROR(
+        exchange_.pass().Authorize(ActionOf(exchange_.method(), header)));
     ABSL_RETURN_IF_ERROR(CheckKeyName(header.key()));
     key_name_ = header.key();
     operation_.key_name = key_name_;
@@ -101,11 +105,17 @@ class Upload final : public grpc::ServerReadReactor<grpc::ByteBuffer>,
     if (!hasher_) {
       return absl::InvalidArgumentError("the stream ended before its header");
     }
+    ABSL_RETURN_IF_ERROR(StillAllowed());
     const Message message = hasher_->Finish();
     operation_.step =
         SignStep{message, response_.mutable_response()->mutable_signature()};
     operation_.bytes_to_hash = 0;
     return absl::OkStatus();
+  }
+
+  // An upload can outlast its caller's credentials, or the rule that let it in.
+  absl::Status StillAllowed() {
+    return exchange_.pass().Renew({exchange_.method().permission, key_name_});
   }
 
   void Done() override {
@@ -146,7 +156,8 @@ grpc::ServerReadReactor<grpc::ByteBuffer>* StartUpload(
     grpc::ByteBuffer& response, Engine& engine) {
   Exchange& exchange = Exchange::Begin(context, door);
   auto* upload = new Upload(exchange, door.admission, response, engine);
-  upload->ReadOrFail(exchange.Admit(kReservedBytes));
+  const absl::Status known = exchange.Authenticate();
+  upload->ReadOrFail(known.ok() ? exchange.Admit(kReservedBytes) : known);
   return upload;
 }
 

@@ -1,0 +1,42 @@
+// What a caller can be allowed to do. docs/access.md describes each.
+
+#ifndef PQSIGN_POLICY_PERMISSION_H_
+#define PQSIGN_POLICY_PERMISSION_H_
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+namespace pqsign {
+
+enum class Permission : uint8_t {
+  kRead,  // Comes with every other one.
+  kSign,
+  kSignMu,
+  kVerify,
+  kDecapsulate,
+  kCreate,
+  kImport,
+  kRotate,
+  kDisable,
+  kEnable,
+  kDestroy,
+  kRestore,
+  kAdminister,  // No rule can grant it: it is the socket's owner's alone.
+};
+
+// As a policy spells them. Indexed by Permission.
+inline constexpr auto kPermissionNames = std::to_array<std::string_view>(
+    {"read", "sign", "sign-mu", "verify", "decapsulate", "create", "import",
+     "rotate", "disable", "enable", "destroy", "restore", "administer"});
+static_assert(kPermissionNames.size() ==
+              static_cast<size_t>(Permission::kAdminister) + 1);
+
+constexpr std::string_view NameOf(Permission permission) {
+  return kPermissionNames[static_cast<size_t>(permission)];
+}
+
+}  // namespace pqsign
+
+#endif  // PQSIGN_POLICY_PERMISSION_H_
