@@ -23,13 +23,17 @@ enum class Permission : uint8_t {
   kEnable,
   kDestroy,
   kRestore,
+  kSeal,
+  kUnseal,
+  kBackup,
   kAdminister,  // No rule can grant it: it is the socket's owner's alone.
 };
 
 // As a policy spells them. Indexed by Permission.
 inline constexpr auto kPermissionNames = std::to_array<std::string_view>(
     {"read", "sign", "sign-mu", "verify", "decapsulate", "create", "import",
-     "rotate", "disable", "enable", "destroy", "restore", "administer"});
+     "rotate", "disable", "enable", "destroy", "restore", "seal", "unseal",
+     "backup", "administer"});
 static_assert(kPermissionNames.size() ==
               static_cast<size_t>(Permission::kAdminister) + 1);
 

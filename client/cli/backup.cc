@@ -86,7 +86,7 @@ Outcome CreateBackup(const ConnectionOptions& daemon,
     return absl::AlreadyExistsError(
         absl::StrCat(path, ": it exists, and a backup never overwrites"));
   }
-  ABSL_RETURN_IF_ERROR(CheckReplaceable(path));
+  ABSL_RETURN_IF_ERROR(CheckBinaryOutput(path));
   ABSL_ASSIGN_OR_RETURN(const Client client, Client::Create(daemon));
   v1::BackupResponse counts;
   ABSL_RETURN_IF_ERROR(ReplaceFileFrom(path, [&](FileSink sink) {

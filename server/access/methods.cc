@@ -24,6 +24,14 @@ constexpr Method kMethods[] = {
     {"BatchVerify", kVerify, kAnyKey},
     {"SignChunked", kSign, kNamedKey},
 
+    {"GetSeal", kRead, kAnyKey},
+    {"Seal", kSeal, kEveryKey},
+    {"Unseal", kUnseal, kEveryKey},
+    {"Backup", kBackup, kEveryKey},
+    {"ChangeSeal", kAdminister, kAnyKey},
+    {"SetRecoveryKey", kAdminister, kAnyKey},
+    {"Restore", kAdminister, kAnyKey},
+
     {"ServerReflectionInfo", kRead, kAnyKey},
 };
 

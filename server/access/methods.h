@@ -15,6 +15,8 @@ enum class Scope : uint8_t {
   kNamedKey,
   // At least one key. Whatever the call then does with a key, it asks again.
   kAnyKey,
+  // The whole store, which only a rule whose pattern is * covers.
+  kEveryKey,
 };
 
 struct Method {

@@ -48,6 +48,7 @@ Action ActionOf(const Method& method, const auto& request) {
   if (method.scope == Scope::kNamedKey) {
     return ActionOnKey(method.permission, request);
   }
+  if (method.scope == Scope::kEveryKey) return {method.permission, "*"};
   const bool mu = method.permission == Permission::kSign && SendsMu(request);
   return {mu ? Permission::kSignMu : method.permission, std::nullopt};
 }

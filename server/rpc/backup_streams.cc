@@ -11,6 +11,7 @@
 #include "pqsign/v1/seal_service.pb.h"
 #include "server/custody/custodian.h"
 #include "server/custody/seal_state.h"
+#include "server/rpc/action.h"
 #include "server/rpc/door.h"
 #include "server/rpc/exchange.h"
 #include "server/rpc/shape.h"
@@ -20,6 +21,17 @@ namespace {
 
 // Held from start to end. Each stream has one message in hand at most.
 constexpr size_t kReservedBytes = (size_t{1} << 20) + Exchange::kBytesPerItem;
+
+// Neither request says what it is for: the method alone does.
+Action ActionOf(const Exchange& exchange) {
+  return ActionOf(exchange.method(), v1::BackupRequest());
+}
+
+absl::Status Enter(Exchange& exchange) {
+  ABSL_RETURN_IF_ERROR(exchange.Authenticate());
+  ABSL_RETURN_IF_ERROR(exchange.pass().Authorize(ActionOf(exchange)));
+  return exchange.Admit(kReservedBytes);
+}
 
 // Makes a piece and sends it, by turns.
 class BackupStream final : public grpc::ServerWriteReactor<grpc::ByteBuffer> {
@@ -41,7 +53,8 @@ class BackupStream final : public grpc::ServerWriteReactor<grpc::ByteBuffer> {
   }
 
   void OnWriteDone(bool sent) override {
-    MakeOrEnd(sent ? absl::OkStatus()
+    // A backup can outlast its caller's credentials, or the rule that let it in.
+    MakeOrEnd(sent ? exchange_.pass().Renew(ActionOf(exchange_))
                    : absl::CancelledError("the call was cancelled"));
   }
 
@@ -155,7 +168,7 @@ grpc::ServerWriteReactor<grpc::ByteBuffer>* StartBackup(
     Custodian& custodian) {
   Exchange& exchange = Exchange::Begin(context, door);
   auto* stream = new BackupStream(exchange, custodian);
-  stream->MakeOrEnd(exchange.Admit(kReservedBytes));
+  stream->MakeOrEnd(Enter(exchange));
   return stream;
 }
 
@@ -164,7 +177,7 @@ grpc::ServerReadReactor<grpc::ByteBuffer>* StartRestore(
     grpc::ByteBuffer& response, Custodian& custodian) {
   Exchange& exchange = Exchange::Begin(context, door);
   auto* stream = new RestoreStream(exchange, response, custodian);
-  stream->ReadOrFail(exchange.Admit(kReservedBytes));
+  stream->ReadOrFail(Enter(exchange));
   return stream;
 }
 

@@ -24,7 +24,7 @@ def _compile_protos() -> Any:
 _POOL = _compile_protos()
 METHODS = {
     method.name: method
-    for service in ("KeyService", "SigningService")
+    for service in ("KeyService", "SigningService", "SealService")
     for method in _POOL.FindServiceByName(f"pqsign.v1.{service}").methods
 }
 
@@ -54,6 +54,8 @@ class Api:
         """The gRPC callable of a method, for futures, deadlines and streams."""
         method = METHODS[name]
         kind = self.channel.stream_unary if method.client_streaming else self.channel.unary_unary
+        if method.server_streaming:
+            kind = self.channel.unary_stream
         return kind(
             path(name),
             request_serializer=lambda message: message.SerializeToString(),

@@ -26,7 +26,7 @@ def associated_data(*fields: int | str | bytes) -> bytes:
     return b"".join(map(encode, fields))
 
 
-def _unseal(key: bytes, sealed: bytes, *fields: int | str | bytes) -> bytes:
+def unseal(key: bytes, sealed: bytes, *fields: int | str | bytes) -> bytes:
     return bytes(AESGCMSIV(key).decrypt(sealed[:12], sealed[12:], associated_data(*fields)))
 
 
@@ -34,14 +34,15 @@ def seal_key(daemon: Daemon) -> bytes:
     return base64.b64decode(daemon.seal_key_file.read_bytes())
 
 
-def root_key(daemon: Daemon) -> bytes:
-    [(store_format, sealed)] = sql(daemon, "SELECT format, sealed_root_key FROM store")
-    return _unseal(seal_key(daemon), sealed, "pqsign root key", store_format)
+def root_key(daemon: Daemon, key: bytes | None = None) -> bytes:
+    """`key` is the seal key, if that is not in the default file."""
+    [(*fields, sealed, _)] = sql(daemon, "SELECT * FROM store")
+    return unseal(key or seal_key(daemon), sealed, "pqsign root key", *fields)
 
 
-def secret(daemon: Daemon, name: str) -> bytes:
+def secret(daemon: Daemon, name: str, root: bytes | None = None) -> bytes:
     [(*fields, sealed)] = sql(daemon, "SELECT * FROM keys WHERE name = ?", name)
-    return _unseal(root_key(daemon), sealed, "pqsign key", *fields)
+    return unseal(root or root_key(daemon), sealed, "pqsign key", *fields)
 
 
 def snapshot(daemon: Daemon) -> dict[Path, bytes]:

@@ -8,46 +8,14 @@ import re
 import subprocess
 import sys
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import pytest
 
 import oracle
 import stored_format
 from harness import MIB, Daemon, NewDaemon, all_keys, needs_root
-
-
-class Mapping(NamedTuple):
-    start: int
-    end: int
-    name: str
-    flags: set[str]
-
-
-def mappings(pid: int) -> list[Mapping]:
-    pattern = r"^(\w+)-(\w+) \S+ \S+ \S+ \S+ *([^\n]*)$.*?^VmFlags: ([^\n]*)$"
-    smaps = Path(f"/proc/{pid}/smaps").read_text()
-    return [
-        Mapping(int(start, 16), int(end, 16), name, set(flags.split()))
-        for start, end, name, flags in re.findall(pattern, smaps, re.MULTILINE | re.DOTALL)
-    ]
-
-
-def writable_memory(pid: int) -> tuple[bytes, bytes]:
-    """The ordinary and the locked. Not even root can read the pages of memfd_secret."""
-    parts: dict[bool, list[bytes]] = {False: [], True: []}
-    with Path(f"/proc/{pid}/mem").open("rb", buffering=0) as memory:
-        for start, end, name, flags in mappings(pid):
-            if "wr" in flags and "secretmem" not in name:
-                pages = os.pread(memory.fileno(), end - start, start)
-                assert len(pages) == end - start
-                parts["lo" in flags].append(pages.strip(b"\0"))
-    return b"".join(parts[False]), b"".join(parts[True])
-
-
-def holds(memory: bytes, secret: bytes) -> bool:
-    """Also finds half of it, as a vector register or the allocator might leave."""
-    return any(secret[i : i + 16] in memory for i in range(0, len(secret) - 15, 16))
+from memory_scan import holds, mappings, writable_memory
 
 
 @needs_root
