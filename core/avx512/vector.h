@@ -80,8 +80,10 @@ PQSIGN_INLINE I32 Widen(const uint8_t* from) {
 }
 
 PQSIGN_INLINE I16 Narrow16(I32 a, I32 b) {
-  const I64 blocks = As<I64>(_mm512_packs_epi32(As<__m512i>(a), As<__m512i>(b)));
-  return As<I16>(__builtin_shufflevector(blocks, blocks, 0, 2, 4, 6, 1, 3, 5, 7));
+  const I64 blocks =
+      As<I64>(_mm512_packs_epi32(As<__m512i>(a), As<__m512i>(b)));
+  return As<I16>(
+      __builtin_shufflevector(blocks, blocks, 0, 2, 4, 6, 1, 3, 5, 7));
 }
 
 PQSIGN_INLINE U8 Narrow(I32 a, I32 b, I32 c, I32 d) {

@@ -19,7 +19,7 @@ using internal::kem::kRoot;
 using internal::kem::kUnitSize;
 
 inline constexpr uint16_t kModulusInverse = 62209;  // Modulo 2^16.
-static_assert(static_cast<uint16_t>(kModulusInverse * kModulus) == 1);
+static_assert(static_cast<uint16_t>(kModulusInverse* kModulus) == 1);
 
 PQSIGN_INLINE I16 Splat16(int16_t x) { return I16{} + x; }
 

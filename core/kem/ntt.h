@@ -82,7 +82,7 @@ struct Ring {
   static constexpr int64_t kScale = PowerModQ(128, kModulus - 2, kModulus);
   static constexpr Factors kLastFactors[] = {
       Broadcast(MakeFactor(kScale)),
-      Broadcast(MakeFactor(kScale * Zeta(1, ntt::kInverse)))};
+      Broadcast(MakeFactor(kScale* Zeta(1, ntt::kInverse)))};
 
   template <ntt::Direction kDirection, int kLen>
   PQSIGN_INLINE static void Butterfly(I32& first, I32& second,

@@ -38,8 +38,7 @@ class Multiplier {
  public:
   // The largest magnitude that Dot gives.
   static constexpr int kBound =
-      kModulus / 2 + 2 +
-      ((2 * kK * ProductBound(kNttBound) << kKeyBits) >> 16);
+      kModulus / 2 + 2 + ((2 * kK * ProductBound(kNttBound) << kKeyBits) >> 16);
   static_assert(kBound <= kInverseNttInputBound);
 
   // Takes magnitudes up to kNttBound.

@@ -33,8 +33,8 @@ constexpr KemKernels KernelsOf() {
   using F = std::conditional_t<S::kPrimitives == Primitives::kSha3,
                                kem::Sha3Primitives, kem::NinetiesPrimitives>;
   static_assert(sizeof(kem::Secret<P>) <= kMaxSecretSize);
-  constexpr size_t kCommonSize = sizeof(kem::Multiplier<P::kK>) + kFramesSize +
-                                 2 * sizeof(kem::Coins<P>);
+  constexpr size_t kCommonSize =
+      sizeof(kem::Multiplier<P::kK>) + kFramesSize + 2 * sizeof(kem::Coins<P>);
   return {
       .key_size = sizeof(kem::PublicKey<P>),
       .randomness_size = kem::kUnitSize,

@@ -53,7 +53,8 @@ inline std::string LongForm(const DecapsulationKey& key, ByteView storage) {
   const auto& expanded =
       *reinterpret_cast<const internal::ExpandedKemKey*>(public_key.data());
   return absl::StrCat(AsText(storage.first(s_size)), AsText(public_key),
-                      AsText(expanded.hash), AsText(storage.subspan(s_size, 32)));
+                      AsText(expanded.hash),
+                      AsText(storage.subspan(s_size, 32)));
 }
 
 // A test of each KEM on each back end that this CPU can run.
@@ -87,8 +88,9 @@ inline std::vector<Variant> KemVariants(std::string_view prefix) {
   return variants;
 }
 
-#define PQSIGN_TEST_KEMS(suite, prefix) \
-  INSTANTIATE_TEST_SUITE_P(, suite, testing::ValuesIn(KemVariants(prefix)), VariantName)
+#define PQSIGN_TEST_KEMS(suite, prefix)                                     \
+  INSTANTIATE_TEST_SUITE_P(, suite, testing::ValuesIn(KemVariants(prefix)), \
+                           VariantName)
 
 }  // namespace pqsign
 
