@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 ALGORITHMS = ("ML-DSA-44", "ML-DSA-65", "ML-DSA-87")
 DEFAULT_ALGORITHM = "ML-DSA-65"
+KEMS = ("ML-KEM-512", "ML-KEM-768", "ML-KEM-1024")
 BACKENDS = ("portable", "avx2", "avx512")
 
 AWS_LC, CIRCL, OPENSSL = PEERS = ("aws-lc-rs", "CIRCL", "OpenSSL")
@@ -30,11 +31,20 @@ CASES = {
         Case("sign-batch", "Sign, batch of 64", "sign"),
         Case("verify", "Verify, one request", "verify"),
         Case("verify-batch", "Verify, batch of 64", "verify"),
-        Case("verify-cold", "Verify, key never seen before", "verify-cold", AWS_LC),
+        Case("verify-cold", "Verify, unseen key", "verify-cold", AWS_LC),
         Case("keygen", "Generate a key", "keygen"),
         Case("sign-cold", "Sign, starting from the seed", "sign-cold"),
         Case("sign-1000-keys", "Sign, 1,000 keys", "sign", ONE_KEY, (), (DEFAULT_ALGORITHM,)),
         Case("shake256", "Hash 128 KiB", "shake256", OPENSSL, (OPENSSL,), (DEFAULT_ALGORITHM,)),
+    )
+}
+
+KEM_CASES = {
+    name: Case(name, title, name, peers=(AWS_LC, CIRCL), algorithms=KEMS)
+    for name, title in (
+        ("encapsulate", "Encapsulate"),
+        ("decapsulate", "Decapsulate"),
+        ("keygen", "Generate a key"),
     )
 }
 
@@ -49,12 +59,16 @@ _SPEEDUPS = {
     "sign-1000-keys": dict.fromkeys(BACKENDS, 0.5),
     "shake256": dict.fromkeys(BACKENDS, 1.0),
 }
+_ML_KEM_768_VECTOR_SPEEDUPS = {"encapsulate": 2.5, "decapsulate": 2.5, "keygen": 1.5}
 _PORTABLE_OVER_OPENSSL = 2.0
 _DEFAULT_AVX2_OVER_OPENSSL = {"sign": 10.0, "verify": 15.0}
 
 
 def targets(case: Case, algorithm: str, backend: str) -> dict[str, float]:
     """The least speed-up that is aimed for, by whom it is over."""
+    if algorithm in KEMS:
+        aimed = algorithm == "ML-KEM-768" and backend != "portable"
+        return {case.against: _ML_KEM_768_VECTOR_SPEEDUPS[case.name]} if aimed else {}
     found = {}
     if least := _SPEEDUPS.get(case.name, {}).get(backend):
         found[case.against] = least

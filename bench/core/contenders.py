@@ -7,8 +7,10 @@ import shutil
 import subprocess
 import tempfile
 from pathlib import Path
+from statistics import median
 
-from bench.core.cases import AWS_LC, CIRCL, OPENSSL
+from bench.core import measure
+from bench.core.cases import AWS_LC, CIRCL, DEFAULT_ALGORITHM, OPENSSL
 from tools import bazel, toolchain
 from tools.cache import ROOT, Install
 
@@ -18,13 +20,14 @@ COMPILERS = toolchain.CONDA["peers"]
 
 
 def _inputs() -> Path:
-    script = HERE / "inputs.py"
+    scripts = [HERE / "inputs.py", HERE / "kem_inputs.py"]
 
     def fill(folder: Path) -> None:
         python = toolchain.CONDA["python"].ensure() / "bin/python"
-        subprocess.run([python, script, folder], check=True)
+        for script in scripts:
+            subprocess.run([python, script, folder], check=True)
 
-    return Install("bench-inputs", script.read_text(), fill).ensure()
+    return Install("bench-inputs", "".join(map(Path.read_text, scripts)), fill).ensure()
 
 
 def _peer(name: str, command: list[str], output: str, variables: dict[str, str]) -> Path:
@@ -50,14 +53,23 @@ def _aws_lc_rs() -> Path:
     return _peer("aws_lc_rs", command, "target/release/worker", variables)
 
 
-def _circl(avx2: bool) -> Path:
+def _circl(avx2: bool, inputs: Path) -> Path:
+    """The fastest of a few link orders, since an unlucky one slows CIRCL by a fifth or more."""
     variables = {
         "CGO_ENABLED": "0",
         "GOAMD64": "v3" if avx2 else "v1",  # v3 speeds up its scalar Keccak.
         "GOCACHE": str(COMPILERS.path / "go-build"),
         "GOROOT": str(COMPILERS.path / "go"),
     }
-    return _peer("circl", ["go", "build", "-mod=mod", "-buildvcs=false"], "worker", variables)
+    command = ["go", "build", "-mod=mod", "-buildvcs=false", "-trimpath"]
+    builds = [
+        str(_peer("circl", [*command, f"-ldflags=-randlayout={seed}"], "worker", variables))
+        for seed in range(3)
+    ]
+    entries = [measure.Entry(build, "verify") for build in builds]
+    with measure.start({build: [build, inputs] for build in builds}) as workers:
+        times = measure.alternate(workers, DEFAULT_ALGORITHM, entries, rounds=5)
+    return Path(min(entries, key=lambda entry: median(times[entry])).contender)
 
 
 def build() -> tuple[dict[str, list[str | Path]], dict[str, list[str | Path]]]:
@@ -69,7 +81,7 @@ def build() -> tuple[dict[str, list[str | Path]], dict[str, list[str | Path]]]:
     inputs = _inputs()
     peers = {
         AWS_LC: _aws_lc_rs(),
-        CIRCL: _circl("avx2" in backends),
+        CIRCL: _circl("avx2" in backends, inputs),
         OPENSSL: BUILT / "openssl_worker",
     }
     return (

@@ -5,12 +5,11 @@ from __future__ import annotations
 import argparse
 import dataclasses
 import json
-import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from bench.core import chart, contenders, measure, table
-from bench.core.cases import ALGORITHMS, BACKENDS, CASES, DEFAULT_ALGORITHM, Case
+from bench.core.cases import ALGORITHMS, BACKENDS, CASES, DEFAULT_ALGORITHM, KEM_CASES, KEMS, Case
 from bench.core.measure import Entry, Worker
 from bench.core.rows import Row, rivals, summarise
 
@@ -21,10 +20,12 @@ def _parser() -> argparse.ArgumentParser:
         description="Measures the core beside aws-lc-rs, CIRCL and OpenSSL, on one core.",
     )
     only = parser.add_argument_group("filters")
-    only.add_argument("--algorithm", action="extend", nargs="+", type=str.upper, choices=ALGORITHMS)
+    only.add_argument(
+        "--algorithm", action="extend", nargs="+", type=str.upper, choices=ALGORITHMS + KEMS
+    )
     only.add_argument("--backend", action="extend", nargs="+", type=str.lower, choices=BACKENDS)
-    only.add_argument("--case", action="extend", nargs="+", choices=CASES)
-    parser.add_argument("--rounds", type=int, default=45, help="default: %(default)s")
+    only.add_argument("--case", action="extend", nargs="+", choices=CASES | KEM_CASES)
+    parser.add_argument("--rounds", type=int, default=32, help="default: %(default)s")
     parser.add_argument("--json", type=Path, metavar="FILE", help="write the rows")
     parser.add_argument(
         "--chart", type=Path, metavar="FILE", help=f"draw {DEFAULT_ALGORITHM}'s rows as an SVG"
@@ -61,10 +62,10 @@ def main(arguments: list[str]) -> int:
     plan = {
         algorithm: [
             case
-            for case in CASES.values()
-            if case.name in (options.case or CASES) and algorithm in case.algorithms
+            for case in (*CASES.values(), *KEM_CASES.values())
+            if case.name in (options.case or [case.name]) and algorithm in case.algorithms
         ]
-        for algorithm in options.algorithm or ALGORITHMS
+        for algorithm in options.algorithm or ALGORITHMS + KEMS
     }
     if options.rounds < 1 or not any(plan.values()):
         parser.error("these options leave nothing to measure")
@@ -79,7 +80,6 @@ def main(arguments: list[str]) -> int:
         print(f"Not measured, because this CPU cannot run it: {', '.join(missing)}")
     backends = [name for name in ours if name in (options.backend or ours)]
 
-    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})  # The workers inherit this.
     print(f"Microseconds per operation on one core of {_cpu_name()}, {options.rounds} rounds\n")
     print(table.HEADER, flush=True)
     rows = []

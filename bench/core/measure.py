@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import contextlib
 import math
+import os
 import random
 import subprocess
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-CHUNK_MICROSECONDS = 12_000
+CHUNK_MICROSECONDS = 10_000
 BATCH = 64  # Every chunk is a whole number of these.
 
 Worker = subprocess.Popen[str]
@@ -23,8 +24,11 @@ class Entry(NamedTuple):
 
 @contextlib.contextmanager
 def start(commands: Mapping[str, list[str | Path]]) -> Iterator[dict[str, Worker]]:
-    """Runs the workers, which end when their input is closed."""
+    """Runs the workers on one core. They end when their input is closed."""
+    cores = os.sched_getaffinity(0)
     with contextlib.ExitStack() as stack:
+        os.sched_setaffinity(0, {max(cores)})  # The workers inherit this.
+        stack.callback(os.sched_setaffinity, 0, cores)
         yield {
             name: stack.enter_context(
                 subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
@@ -58,5 +62,7 @@ def alternate(
     for _ in range(rounds):
         # In a new order, so that nobody always inherits the same caches and clock speed.
         for entry in random.sample(list(counts), len(counts)):
+            # Discarded: after the others' turns, CIRCL takes some 10 ms to reach its full speed.
+            chunk(entry, counts[entry])
             times[entry].append(chunk(entry, counts[entry]))
     return times

@@ -160,5 +160,8 @@ Operations OperationsOf(const std::string& algorithm,
 
 int main(int argc, char** argv) {
   QCHECK_EQ(argc, 2) << "usage: openssl_worker INPUTS";
-  pqsign::bench::Serve(argv[1], pqsign::bench::OperationsOf);
+  pqsign::bench::Serve([&](const std::string& algorithm) {
+    return pqsign::bench::SignatureTimer(argv[1], algorithm,
+                                         pqsign::bench::OperationsOf);
+  });
 }

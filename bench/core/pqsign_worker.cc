@@ -11,6 +11,7 @@
 #include <optional>
 
 #include "absl/log/check.h"
+#include "bench/core/kem_workload.h"
 #include "bench/core/worker.h"
 #include "core/secret.h"
 #include "core/shake.h"
@@ -157,6 +158,16 @@ Operations OperationsOf(Backend backend, const std::string& algorithm,
   };
 }
 
+Timer TimerOf(Backend backend, const std::string& inputs,
+              const std::string& name) {
+  const Algorithm& algorithm = *FindAlgorithm(name).value();
+  if (algorithm.kind == Algorithm::Kind::kKem) {
+    return std::bind_front(&KemWorkload::Time, std::make_shared<KemWorkload>(
+                                                   inputs, algorithm, backend));
+  }
+  return SignatureTimer(inputs, name, std::bind_front(OperationsOf, backend));
+}
+
 }  // namespace
 }  // namespace pqsign::bench
 
@@ -169,7 +180,6 @@ int main(int argc, char** argv) {
     return 0;
   }
   QCHECK_EQ(argc, 3) << "usage: pqsign_worker [BACKEND INPUTS]";
-  pqsign::bench::Serve(argv[2],
-                       std::bind_front(pqsign::bench::OperationsOf,
-                                       Backend::Find(argv[1]).value()));
+  pqsign::bench::Serve(std::bind_front(
+      pqsign::bench::TimerOf, Backend::Find(argv[1]).value(), argv[2]));
 }

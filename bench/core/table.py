@@ -5,7 +5,7 @@ from __future__ import annotations
 from bench.core.cases import OPENSSL, PEERS
 from bench.core.rows import Row, Target
 
-_LINE = "{:<10} {:<15}{:<9}{:>7}{:>10}{:>7}{:>8}{:>10} {:<5}{:<10}{:>10}  {}"
+_LINE = "{:<11} {:<15}{:<9}{:>7}{:>10}{:>7}{:>8}{:>10} {:<5}{:<10}{:>10}  {}"
 HEADER = _LINE.format(
     "algorithm",
     "case",

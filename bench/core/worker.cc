@@ -7,6 +7,7 @@
 #include <cstring>
 #include <fstream>
 #include <iostream>
+#include <memory>
 #include <vector>
 
 #include "absl/log/check.h"
@@ -21,21 +22,13 @@ constexpr size_t kLongMessageSize = size_t{128} * 1024;
 constexpr std::string_view kLongMessageDigest =
     "4febf1f36f9a921d2f23dad0ce4421c6";
 
-std::string ReadField(std::istream& file) {
-  uint32_t size = 0;
-  file.read(reinterpret_cast<char*>(&size), sizeof size);
-  std::string field(size, '\0');
-  CHECK(file.read(field.data(), size)) << "unreadable inputs";
-  return field;
-}
-
 std::vector<Record> ReadRecords(const std::string& path) {
-  std::ifstream file(path, std::ios::binary);
+  const std::vector<std::string> fields = ReadFields(path);
   std::vector<Record> records;
-  do {
-    records.push_back({ReadField(file), ReadField(file), ReadField(file),
-                       ReadField(file), ReadField(file)});
-  } while (file.peek() != std::ifstream::traits_type::eof());
+  for (size_t i = 0; i + 4 < fields.size(); i += 5) {
+    records.push_back({fields[i], fields[i + 1], fields[i + 2], fields[i + 3],
+                       fields[i + 4]});
+  }
   return records;
 }
 
@@ -129,16 +122,34 @@ class Workload {
 
 }  // namespace
 
-void Serve(const std::string& inputs_folder, const Contender& contender) {
-  std::map<std::string, Workload> workloads;
+std::vector<std::string> ReadFields(const std::string& path) {
+  std::ifstream file(path, std::ios::binary);
+  std::vector<std::string> fields;
+  do {
+    uint32_t size = 0;
+    file.read(reinterpret_cast<char*>(&size), sizeof size);
+    std::string& field = fields.emplace_back(size, '\0');
+    CHECK(file.read(field.data(), size)) << "unreadable inputs";
+  } while (file.peek() != std::ifstream::traits_type::eof());
+  return fields;
+}
+
+Timer SignatureTimer(const std::string& inputs_folder,
+                     const std::string& algorithm, const Contender& contender) {
+  return std::bind_front(
+      &Workload::Time,
+      std::make_shared<Workload>(inputs_folder, algorithm, contender));
+}
+
+void Serve(const std::function<Timer(const std::string& algorithm)>& timer_of) {
+  std::map<std::string, Timer> timers;
   std::string operation;
   std::string algorithm;
   size_t count = 0;
   while (std::cin >> operation >> algorithm >> count) {
-    Workload& workload =
-        workloads.try_emplace(algorithm, inputs_folder, algorithm, contender)
-            .first->second;
-    std::cout << workload.Time(operation, count).count() << '\n' << std::flush;
+    Timer& timer = timers[algorithm];
+    if (!timer) timer = timer_of(algorithm);
+    std::cout << timer(operation, count).count() << '\n' << std::flush;
   }
 }
 

@@ -4,11 +4,13 @@
 #ifndef PQSIGN_BENCH_CORE_WORKER_H_
 #define PQSIGN_BENCH_CORE_WORKER_H_
 
+#include <chrono>
 #include <cstddef>
 #include <functional>
 #include <map>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "core/bytes.h"
 
@@ -46,8 +48,18 @@ Operation OneByOne(const Function& function) {
   };
 }
 
-// Obeys standard input until it ends. Aborts on a wrong output.
-void Serve(const std::string& inputs_folder, const Contender& contender);
+// The fields of a file of inputs.
+std::vector<std::string> ReadFields(const std::string& path);
+
+// Times `count` operations of one algorithm. Aborts on a wrong output.
+using Timer = std::function<std::chrono::nanoseconds(
+    const std::string& operation, size_t count)>;
+
+Timer SignatureTimer(const std::string& inputs_folder,
+                     const std::string& algorithm, const Contender& contender);
+
+// Obeys standard input until it ends. Asks once for each algorithm's timer.
+void Serve(const std::function<Timer(const std::string& algorithm)>& timer_of);
 
 }  // namespace pqsign::bench
 

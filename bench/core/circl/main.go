@@ -4,12 +4,14 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"encoding"
 	"encoding/binary"
 	"fmt"
 	"log"
 	"os"
 	"path/filepath"
 	"runtime"
+	"syscall"
 	"time"
 
 	"github.com/cloudflare/circl/sign"
@@ -47,16 +49,25 @@ func must(err error) {
 	}
 }
 
-func readRecords(path string) (records []record) {
-	rest, err := os.ReadFile(path)
+// Maps the file: on the heap it would spread CIRCL's allocations over more, colder memory.
+func readFields(path string) (fields [][]byte) {
+	file, err := os.Open(path)
 	must(err)
-	take := func() (field []byte) {
-		end := 4 + binary.LittleEndian.Uint32(rest)
-		field, rest = rest[4:end], rest[end:]
-		return field
-	}
+	defer file.Close()
+	info, err := file.Stat()
+	must(err)
+	rest, err := syscall.Mmap(int(file.Fd()), 0, int(info.Size()), syscall.PROT_READ, syscall.MAP_PRIVATE|syscall.MAP_POPULATE)
+	must(err)
 	for len(rest) > 0 {
-		records = append(records, record{take(), take(), take(), take(), take()})
+		end := 4 + binary.LittleEndian.Uint32(rest)
+		fields, rest = append(fields, rest[4:end]), rest[end:]
+	}
+	return fields
+}
+
+func readRecords(path string) (records []record) {
+	for f := readFields(path); len(f) > 0; f = f[5:] {
+		records = append(records, record{f[0], f[1], f[2], f[3], f[4]})
 	}
 	return records
 }
@@ -74,13 +85,16 @@ type workload struct {
 	records  []record
 	signer   sign.PrivateKey
 	verifier sign.PublicKey
+	scratch  sign.PublicKey // Parsing over an old key is faster than allocating one.
 	serial   int
 }
 
 func newWorkload(folder, name string) *workload {
 	w := &workload{algorithm: algorithms[name], records: readRecords(filepath.Join(folder, name))}
-	_, w.signer = w.DeriveKey(w.records[0].seed)
-	w.verifier = w.parse(&w.records[0])
+	w.scratch, w.signer = w.DeriveKey(w.records[0].seed)
+	var err error
+	w.verifier, err = w.UnmarshalBinaryPublicKey(w.records[0].publicKey)
+	must(err)
 	if w.Verify(w.verifier, w.records[1].message, w.records[0].residentSignature, nil) {
 		log.Fatal("accepted a signature of another message")
 	}
@@ -92,9 +106,8 @@ func (w *workload) record(i int) *record {
 }
 
 func (w *workload) parse(r *record) sign.PublicKey {
-	key, err := w.UnmarshalBinaryPublicKey(r.publicKey)
-	must(err)
-	return key
+	must(w.scratch.(encoding.BinaryUnmarshaler).UnmarshalBinary(r.publicKey))
+	return w.scratch
 }
 
 func (w *workload) verify(key sign.PublicKey, message, signature []byte) {
@@ -140,6 +153,7 @@ func (w *workload) timeKeyGeneration(count int) time.Duration {
 }
 
 func (w *workload) time(operation string, count int) time.Duration {
+	defer func() { w.serial += count }()
 	switch operation {
 	case "sign", "sign-cold":
 		return w.timeSigning(count, operation == "sign-cold")
@@ -160,17 +174,18 @@ func (w *workload) time(operation string, count int) time.Duration {
 }
 
 func main() {
-	workloads := map[string]*workload{}
+	timers := map[string]func(operation string, count int) time.Duration{}
 	for orders := bufio.NewScanner(os.Stdin); orders.Scan(); {
 		var operation, name string
 		var count int
 		_, err := fmt.Sscan(orders.Text(), &operation, &name, &count)
 		must(err)
-		if workloads[name] == nil {
-			workloads[name] = newWorkload(os.Args[1], name)
+		if timers[name] == nil && kems[name] != nil {
+			timers[name] = newKemWorkload(os.Args[1], name).time
+		} else if timers[name] == nil {
+			timers[name] = newWorkload(os.Args[1], name).time
 		}
-		elapsed := workloads[name].time(operation, count)
-		workloads[name].serial += count
+		elapsed := timers[name](operation, count)
 		// Now, so that the collector does not run during another contender's turn.
 		runtime.GC()
 		fmt.Println(elapsed.Nanoseconds())

@@ -1,5 +1,7 @@
 //! aws-lc-rs as a contender: `worker INPUTS` obeys the protocol in bench/README.md.
 
+mod kem;
+
 use std::collections::HashMap;
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -17,27 +19,27 @@ struct Record {
     resident_signature: Vec<u8>,
 }
 
-fn take_field(rest: &mut &[u8]) -> Vec<u8> {
-    let (size, tail) = rest.split_first_chunk().unwrap();
-    let (field, tail) = tail.split_at(u32::from_le_bytes(*size) as usize);
-    *rest = tail;
-    field.to_vec()
+fn read_fields(path: &Path) -> Vec<Vec<u8>> {
+    let file = std::fs::read(path).unwrap();
+    let mut rest = file.as_slice();
+    let mut fields = Vec::new();
+    while let Some((size, tail)) = rest.split_first_chunk() {
+        let (field, tail) = tail.split_at(u32::from_le_bytes(*size) as usize);
+        fields.push(field.to_vec());
+        rest = tail;
+    }
+    fields
 }
 
 fn read_records(path: &Path) -> Vec<Record> {
-    let file = std::fs::read(path).unwrap();
-    let mut rest = file.as_slice();
-    let mut records = Vec::new();
-    while !rest.is_empty() {
-        records.push(Record {
-            seed: take_field(&mut rest),
-            public_key: take_field(&mut rest),
-            message: take_field(&mut rest),
-            own_signature: take_field(&mut rest),
-            resident_signature: take_field(&mut rest),
-        });
-    }
-    records
+    let record = |fields: &[Vec<u8>]| Record {
+        seed: fields[0].clone(),
+        public_key: fields[1].clone(),
+        message: fields[2].clone(),
+        own_signature: fields[3].clone(),
+        resident_signature: fields[4].clone(),
+    };
+    read_fields(path).chunks(5).map(record).collect()
 }
 
 fn timed<T>(requests: impl IntoIterator<Item = T>, operation: impl FnMut(T)) -> Duration {
@@ -148,19 +150,26 @@ impl Workload {
     }
 }
 
+fn timer_of(folder: &Path, algorithm: &str) -> Box<dyn FnMut(&str, usize) -> Duration> {
+    if algorithm.starts_with("ML-KEM") {
+        let workload = kem::Workload::new(folder, algorithm);
+        Box::new(move |operation, count| workload.time(operation, count))
+    } else {
+        let mut workload = Workload::new(folder, algorithm);
+        Box::new(move |operation, count| workload.time(operation, count))
+    }
+}
+
 fn main() {
     let folder = std::env::args_os().nth(1).expect("usage: worker INPUTS");
-    let mut workloads = HashMap::new();
+    let mut timers = HashMap::new();
     for line in std::io::stdin().lines().map(Result::unwrap) {
         let [operation, algorithm, count] = line.split(' ').collect::<Vec<_>>()[..] else {
             panic!("bad order: {line}");
         };
-        let workload = workloads
+        let timer = timers
             .entry(algorithm.to_owned())
-            .or_insert_with(|| Workload::new(folder.as_ref(), algorithm));
-        println!(
-            "{}",
-            workload.time(operation, count.parse().unwrap()).as_nanos()
-        );
+            .or_insert_with(|| timer_of(folder.as_ref(), algorithm));
+        println!("{}", timer(operation, count.parse().unwrap()).as_nanos());
     }
 }
