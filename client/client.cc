@@ -20,6 +20,7 @@
 #include "common/limits.h"
 #include "core/algorithm.h"
 #include "grpc/health/v1/health.grpc.pb.h"
+#include "pqsign/v1/kem_service.grpc.pb.h"
 #include "pqsign/v1/key_service.grpc.pb.h"
 #include "pqsign/v1/signing_service.grpc.pb.h"
 
@@ -29,6 +30,7 @@ namespace {
 namespace health = grpc::health::v1;
 
 using HealthStub = health::Health::Stub;
+using KemStub = v1::KemService::Stub;
 using KeyStub = v1::KeyService::Stub;
 using SigningStub = v1::SigningService::Stub;
 
@@ -138,7 +140,7 @@ struct Client::Connection {
   ConnectionOptions options;
   std::shared_ptr<grpc::Channel> channel;
   std::tuple<std::unique_ptr<HealthStub>, std::unique_ptr<KeyStub>,
-             std::unique_ptr<SigningStub>>
+             std::unique_ptr<SigningStub>, std::unique_ptr<KemStub>>
       stubs;
 };
 
@@ -152,7 +154,8 @@ absl::StatusOr<Client> Client::Create(const ConnectionOptions& options) {
                  .channel = channel,
                  .stubs = {health::Health::NewStub(channel),
                            v1::KeyService::NewStub(channel),
-                           v1::SigningService::NewStub(channel)}}));
+                           v1::SigningService::NewStub(channel),
+                           v1::KemService::NewStub(channel)}}));
 }
 
 absl::Status Client::CheckHealth() const {
@@ -164,6 +167,11 @@ absl::Status Client::CheckHealth() const {
         "the daemon at ", connection_->options.address, " is not serving"));
   }
   return absl::OkStatus();
+}
+
+absl::StatusOr<v1::ListAlgorithmsResponse> Client::ListAlgorithms() const {
+  return connection_->Call(&KeyStub::ListAlgorithms,
+                           v1::ListAlgorithmsRequest());
 }
 
 absl::StatusOr<v1::Key> Client::KeyGen(const v1::KeyGenRequest& request) const {
@@ -262,6 +270,16 @@ absl::StatusOr<v1::SignResponse> Client::SignChunked(
   stream->WritesDone();
   ABSL_RETURN_IF_ERROR(connection_->Explain(stream->Finish()));
   return response.response();
+}
+
+absl::StatusOr<v1::EncapsulateResponse> Client::Encapsulate(
+    const v1::EncapsulateRequest& request) const {
+  return connection_->Call(&KemStub::Encapsulate, request);
+}
+
+absl::StatusOr<v1::DecapsulateResponse> Client::Decapsulate(
+    const v1::DecapsulateRequest& request) const {
+  return connection_->Call(&KemStub::Decapsulate, request);
 }
 
 absl::StatusOr<VerifyingKey> ToVerifyingKey(const v1::Key& key) {

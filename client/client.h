@@ -16,6 +16,7 @@
 #include "client/connection_options.h"
 #include "core/bytes.h"
 #include "core/keys.h"
+#include "pqsign/v1/kem_service.pb.h"
 #include "pqsign/v1/key_service.pb.h"
 #include "pqsign/v1/signing_service.pb.h"
 
@@ -38,6 +39,8 @@ class Client {
 
   // Fails unless the standard health service says SERVING.
   absl::Status CheckHealth() const;
+
+  absl::StatusOr<v1::ListAlgorithmsResponse> ListAlgorithms() const;
 
   absl::StatusOr<v1::Key> KeyGen(const v1::KeyGenRequest& request) const;
   absl::StatusOr<v1::Key> ImportKey(const v1::ImportKeyRequest& request) const;
@@ -69,6 +72,11 @@ class Client {
   absl::StatusOr<v1::SignResponse> SignChunked(
       const v1::SignChunkedRequest::Header& header,
       absl::FunctionRef<absl::Status(Sink)> source) const;
+
+  absl::StatusOr<v1::EncapsulateResponse> Encapsulate(
+      const v1::EncapsulateRequest& request) const;
+  absl::StatusOr<v1::DecapsulateResponse> Decapsulate(
+      const v1::DecapsulateRequest& request) const;
 
  private:
   struct Connection;

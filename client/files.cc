@@ -63,6 +63,14 @@ absl::Status CheckReplaceable(const std::string& path) {
   return absl::OkStatus();
 }
 
+absl::Status CheckBinaryOutput(const std::string& path) {
+  if (path == kStandardStream && isatty(STDOUT_FILENO) != 0) {
+    return absl::InvalidArgumentError(
+        "the output is binary: redirect standard output, or name a file");
+  }
+  return CheckReplaceable(path);
+}
+
 absl::Status ReplaceFile(const std::string& path, ByteView contents) {
   if (path == kStandardStream) {
     return WriteAll(STDOUT_FILENO, contents, "standard output");

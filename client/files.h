@@ -15,6 +15,9 @@ namespace pqsign {
 // Fails if ReplaceFile is bound to. For use before long or unrepeatable work.
 absl::Status CheckReplaceable(const std::string& path);
 
+// The same, and also fails if `path` is standard output and that is a terminal.
+absl::Status CheckBinaryOutput(const std::string& path);
+
 // Afterwards a regular file has its old contents or all of the new, even after
 // a crash. A device or a pipe is simply written to.
 absl::Status ReplaceFile(const std::string& path, ByteView contents);

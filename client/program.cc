@@ -1,5 +1,7 @@
 #include "client/program.h"
 
+#include <sys/prctl.h>
+
 #include <cerrno>
 #include <cstddef>
 #include <cstdint>
@@ -44,6 +46,11 @@ std::string Printable(std::string_view text) {
 void Complain(std::string_view message) {
   std::cerr << program_invocation_short_name << ": " << Printable(message)
             << '\n';
+}
+
+absl::Status ForbidCoreDumps() {
+  if (prctl(PR_SET_DUMPABLE, 0) == 0) return absl::OkStatus();
+  return absl::ErrnoToStatus(errno, "cannot turn off core dumps");
 }
 
 int RunProgram(absl::FunctionRef<Outcome()> program) {

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
 #include "absl/status/statusor.h"
 
 namespace pqsign {
@@ -21,6 +22,10 @@ std::string Printable(std::string_view text);
 
 // Writes "PROGRAM: message" to standard error.
 void Complain(std::string_view message);
+
+// For a command that handles a secret. It keeps gRPC's copies, which we cannot
+// wipe, out of core dumps and away from debuggers.
+absl::Status ForbidCoreDumps();
 
 // Runs `program`, reports its error, and returns the exit status. Output that
 // could not be written is an error too.

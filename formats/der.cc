@@ -5,8 +5,8 @@
 #include <openssl/obj.h>
 
 #include <cstdint>
-#include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
@@ -20,14 +20,14 @@ namespace pqsign {
 namespace {
 
 absl::Status UnsupportedAlgorithm(const CBS& oid, std::string_view dotted) {
+  std::vector<std::string_view> known;
+  for (const Algorithm& algorithm : Algorithms()) {
+    if (!algorithm.oid.empty()) known.push_back(algorithm.name);
+  }
   const int nid = OBJ_cbs2nid(&oid);
   return absl::InvalidArgumentError(absl::StrCat(
       "the algorithm is ", nid == NID_undef ? "unknown" : OBJ_nid2ln(nid),
-      " (OID ", dotted, "), not one of ",
-      absl::StrJoin(Algorithms(), ", ",
-                    [](std::string* out, const Algorithm& algorithm) {
-                      out->append(algorithm.name);
-                    })));
+      " (OID ", dotted, "), not one of ", absl::StrJoin(known, ", ")));
 }
 
 }  // namespace
@@ -59,7 +59,7 @@ absl::StatusOr<const Algorithm*> ReadAlgorithmIdentifier(CBS* in) {
     if (CBS_len(&identifier) != 0) {
       return absl::InvalidArgumentError(
           absl::StrCat("the identifier of ", algorithm.name,
-                       " has parameters, which RFC 9881 forbids"));
+                       " has parameters, which its standard forbids"));
     }
     return &algorithm;
   }

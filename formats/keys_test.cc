@@ -12,6 +12,7 @@
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
+#include "common/key_pair.h"
 #include "core/algorithm.h"
 #include "core/bytes.h"
 #include "core/shake.h"
@@ -55,8 +56,9 @@ const Algorithm& MlDsa44() { return **FindAlgorithm("ML-DSA-44"); }
 
 std::string PublicKeyOf(const Algorithm& algorithm, std::string_view seed) {
   std::array<uint8_t, SigningKey::kStorageSize> storage;
-  const auto key = SigningKey::FromSeed(algorithm, AsBytes(seed), storage);
-  return std::string(AsText(key->verifying_key().encoded()));
+  const auto key = KeyPair::Expand(algorithm, {.seed = AsBytes(seed)}, storage,
+                                   Backend::Fastest());
+  return std::string(AsText(key->public_key()));
 }
 
 std::string Repeat(std::string_view hex, size_t times) {
@@ -99,12 +101,15 @@ TEST(PublicKeyTest, HasThePrefixOfRfc9881) {
 TEST(PublicKeyTest, RoundTripsAsPemAndDer) {
   std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
   for (const Algorithm& algorithm : Algorithms()) {
-    const std::string raw = PublicKeyOf(algorithm, RandomBytes(random, 32));
+    if (algorithm.oid.empty()) continue;
+    const std::string raw =
+        PublicKeyOf(algorithm, RandomBytes(random, algorithm.seed_size));
     for (const auto encode : {PublicKeyToDer, PublicKeyToPem}) {
-      const auto key = Public(encode(algorithm, AsBytes(raw)));
+      const auto key =
+          DecodePublicKey(AsBytes(encode(algorithm, AsBytes(raw))));
       ASSERT_THAT(key, IsOk());
-      EXPECT_EQ(&key->algorithm(), &algorithm);
-      EXPECT_EQ(AsText(key->encoded()), raw);
+      EXPECT_EQ(key->algorithm, &algorithm);
+      EXPECT_EQ(key->raw, raw);
     }
   }
 }
@@ -138,7 +143,7 @@ TEST(PrivateKeyTest, ReadsASeed) {
     ASSERT_THAT(key, IsOk());
     EXPECT_EQ(AsText(key->seed), kSeed);
     EXPECT_TRUE(key->expanded.empty());
-    EXPECT_EQ(AsText(key->verifying_key.encoded()), raw);
+    EXPECT_EQ(key->public_key, raw);
   }
 }
 
@@ -148,7 +153,7 @@ TEST(PrivateKeyTest, ReadsAnExpandedKey) {
   ASSERT_THAT(key, IsOk());
   EXPECT_TRUE(key->seed.empty());
   EXPECT_EQ(AsText(key->expanded), zero.expanded);
-  EXPECT_EQ(AsText(key->verifying_key.encoded()), zero.public_key);
+  EXPECT_EQ(key->public_key, zero.public_key);
 }
 
 TEST(PrivateKeyTest, RefusesPartsThatDisagree) {
@@ -169,8 +174,8 @@ TEST(PrivateKeyTest, NamesWhatIsWrong) {
               IsRefused("a \"PUBLIC KEY\""));
   EXPECT_THAT(Private(Tlv(0x30, Tlv(0x30, "") + Tlv(0x04, kSeed))),
               IsRefused("encrypted"));
-  EXPECT_THAT(Private(Pkcs8(kSeed, "0609608648016503040402")),  // ML-KEM-768
-              IsRefused("2.16.840.1.101.3.4.4.2"));
+  EXPECT_THAT(Private(Pkcs8(kSeed, "0609608648016503040314")),  // SLH-DSA
+              IsRefused("2.16.840.1.101.3.4.3.20"));
   EXPECT_THAT(Private(Pkcs8(Tlv(0x80, kSeed.substr(1)))), IsRefused("seed"));
   for (const std::string& choice :
        {std::string(), Tlv(0x81, kSeed), Tlv(0x80, kSeed) + "x",
@@ -189,7 +194,7 @@ TEST(PrivateKeyTest, DamageNeverGivesAnotherKey) {
     std::string damaged = der;
     damaged[i] = static_cast<char>(random());
     if (const auto key = Private(damaged); key.ok()) {
-      ASSERT_EQ(AsText(key->verifying_key.encoded()), raw) << i;
+      ASSERT_EQ(key->public_key, raw) << i;
     }
   }
 }

@@ -6,12 +6,13 @@
 #include <array>
 #include <cstdint>
 #include <optional>
-#include <string_view>
+#include <string>
 
 #include "absl/status/status.h"
 #include "absl/status/status_macros.h"
-#include "absl/strings/str_cat.h"
+#include "common/key_pair.h"
 #include "core/algorithm.h"
+#include "core/keys.h"
 #include "formats/der.h"
 #include "formats/pem.h"
 
@@ -23,20 +24,14 @@ constexpr unsigned kAttributesTag =
     CBS_ASN1_CONTEXT_SPECIFIC | CBS_ASN1_CONSTRUCTED;
 constexpr unsigned kPublicKeyTag = CBS_ASN1_CONTEXT_SPECIFIC | 1U;
 
-// Views into the DER. At least one of the first two is set.
+// Views into the file.
 struct KeyFields {
-  std::optional<ByteView> seed = {};
-  std::optional<ByteView> expanded = {};
+  KeyForms forms;
   std::optional<ByteView> public_key = {};
 };
 
 absl::Status Malformed() {
   return absl::InvalidArgumentError("malformed PKCS#8 private key");
-}
-
-absl::Status Inconsistent(std::string_view cause) {
-  return absl::InvalidArgumentError(
-      absl::StrCat("inconsistent private key: ", cause));
 }
 
 std::optional<ByteView> ReadField(CBS* in, unsigned tag) {
@@ -47,21 +42,25 @@ std::optional<ByteView> ReadField(CBS* in, unsigned tag) {
   return ToBytes(field);
 }
 
-// RFC 9881's ML-DSA-PrivateKey CHOICE.
-absl::StatusOr<KeyFields> ReadChoice(const Algorithm& algorithm, CBS in) {
-  // Every tagged form is longer than this, so a bare seed is unambiguous.
-  if (CBS_len(&in) == algorithm.seed_size) {
-    return KeyFields{.seed = ToBytes(in)};
+absl::StatusOr<KeyForms> ReadPrivateKeyField(const Algorithm& algorithm,
+                                             CBS in) {
+  if (algorithm.bare_in_pkcs8 && algorithm.private_key_size != 0) {
+    return KeyForms{.long_form = ToBytes(in)};
   }
-  KeyFields fields;
+  // Every tagged form is longer than a seed, so a bare one is unambiguous.
+  if (algorithm.bare_in_pkcs8 || CBS_len(&in) == algorithm.seed_size) {
+    return KeyForms{.seed = ToBytes(in)};
+  }
+  // RFC 9881's CHOICE.
+  KeyForms forms;
   if (CBS both; OpenSequence(ToBytes(in), &both)) {
-    fields.seed = ReadField(&both, CBS_ASN1_OCTETSTRING);
-    fields.expanded = ReadField(&both, CBS_ASN1_OCTETSTRING);
-    if (fields.seed && fields.expanded && CBS_len(&both) == 0) return fields;
+    forms.seed = ReadField(&both, CBS_ASN1_OCTETSTRING);
+    forms.long_form = ReadField(&both, CBS_ASN1_OCTETSTRING);
+    if (forms.seed && forms.long_form && CBS_len(&both) == 0) return forms;
   } else {
-    fields.seed = ReadField(&in, kSeedTag);
-    if (!fields.seed) fields.expanded = ReadField(&in, CBS_ASN1_OCTETSTRING);
-    if ((fields.seed || fields.expanded) && CBS_len(&in) == 0) return fields;
+    forms.seed = ReadField(&in, kSeedTag);
+    if (!forms.seed) forms.long_form = ReadField(&in, CBS_ASN1_OCTETSTRING);
+    if ((forms.seed || forms.long_form) && CBS_len(&in) == 0) return forms;
   }
   return absl::InvalidArgumentError(
       "the private key is in none of RFC 9881's forms (seed, expandedKey or "
@@ -70,9 +69,10 @@ absl::StatusOr<KeyFields> ReadChoice(const Algorithm& algorithm, CBS in) {
 
 // What follows the algorithm in RFC 5958's OneAsymmetricKey.
 absl::StatusOr<KeyFields> ReadKeyFields(const Algorithm& algorithm, CBS in) {
-  CBS choice;
-  if (!CBS_get_asn1(&in, &choice, CBS_ASN1_OCTETSTRING)) return Malformed();
-  ABSL_ASSIGN_OR_RETURN(KeyFields fields, ReadChoice(algorithm, choice));
+  CBS key;
+  if (!CBS_get_asn1(&in, &key, CBS_ASN1_OCTETSTRING)) return Malformed();
+  KeyFields fields;
+  ABSL_ASSIGN_OR_RETURN(fields.forms, ReadPrivateKeyField(algorithm, key));
   if (CBS attributes;
       !CBS_get_optional_asn1(&in, &attributes, nullptr, kAttributesTag)) {
     return Malformed();
@@ -86,30 +86,29 @@ absl::StatusOr<KeyFields> ReadKeyFields(const Algorithm& algorithm, CBS in) {
   return fields;
 }
 
-// Derives the key from one field, and compares the others with it.
-absl::StatusOr<VerifyingKey> CheckKey(const Algorithm& algorithm,
-                                      const KeyFields& fields,
-                                      Backend backend) {
-  std::array<uint8_t, SigningKey::kStorageSize> storage;  // `key` wipes it.
-  const absl::StatusOr<SigningKey> key =
-      fields.seed
-          ? SigningKey::FromSeed(algorithm, *fields.seed, storage, backend)
-          : SigningKey::FromPrivateKey(algorithm,
-                                       fields.expanded.value_or(ByteView()),
-                                       storage, backend);
-  if (!key.ok()) return key.status();
-  if (fields.expanded && !key->HasPrivateKey(*fields.expanded)) {
-    return Inconsistent("the expanded key does not follow from the seed");
-  }
-  if (fields.public_key &&
-      !std::ranges::equal(*fields.public_key, key->verifying_key().encoded())) {
-    return Inconsistent("the public key beside it belongs to another key");
-  }
-  return key->verifying_key();
-}
-
 WipedBytes Copy(std::optional<ByteView> field) {
   return field ? WipedBytes(field->begin(), field->end()) : WipedBytes();
+}
+
+// Derives the key from one field, and compares the others with it.
+absl::StatusOr<PrivateKeyFile> CheckKey(const Algorithm& algorithm,
+                                        const KeyFields& fields,
+                                        Backend backend) {
+  const KeyForms& forms = fields.forms;
+  std::array<uint8_t, SigningKey::kStorageSize> storage;  // `key` wipes it.
+  ABSL_ASSIGN_OR_RETURN(const KeyPair key,
+                        KeyPair::Expand(algorithm, forms, storage, backend));
+  if (fields.public_key &&
+      !std::ranges::equal(*fields.public_key, key.public_key())) {
+    return absl::InvalidArgumentError(
+        "inconsistent private key: the public key beside it belongs to another "
+        "key");
+  }
+  return PrivateKeyFile{
+      .algorithm = &algorithm,
+      .public_key = std::string(AsText(key.public_key())),
+      .seed = Copy(forms.seed),
+      .expanded = forms.seed ? WipedBytes() : Copy(forms.long_form)};
 }
 
 }  // namespace
@@ -126,12 +125,19 @@ absl::StatusOr<PrivateKeyFile> ParsePrivateKey(ByteView file, Backend backend) {
   ABSL_ASSIGN_OR_RETURN(const Algorithm* algorithm,
                         ReadAlgorithmIdentifier(&in));
   ABSL_ASSIGN_OR_RETURN(const KeyFields fields, ReadKeyFields(*algorithm, in));
-  ABSL_ASSIGN_OR_RETURN(const VerifyingKey verifying_key,
-                        CheckKey(*algorithm, fields, backend));
-  return PrivateKeyFile{
-      .verifying_key = verifying_key,
-      .seed = Copy(fields.seed),
-      .expanded = fields.seed ? WipedBytes() : Copy(fields.expanded)};
+  return CheckKey(*algorithm, fields, backend);
+}
+
+absl::StatusOr<PrivateKeyFile> ParseRawPrivateKey(const Algorithm& algorithm,
+                                                  ByteView raw) {
+  // Where both lengths are the same, the long form is the one that others
+  // write.
+  const bool is_seed = algorithm.private_key_size == 0 ||
+                       (raw.size() == algorithm.seed_size &&
+                        raw.size() != algorithm.private_key_size);
+  return CheckKey(
+      algorithm, {is_seed ? KeyForms{.seed = raw} : KeyForms{.long_form = raw}},
+      Backend::Fastest());
 }
 
 }  // namespace pqsign

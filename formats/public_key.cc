@@ -18,20 +18,20 @@ absl::Status Malformed() {
   return absl::InvalidArgumentError("malformed SubjectPublicKeyInfo");
 }
 
-absl::StatusOr<VerifyingKey> ParseSubjectPublicKeyInfo(ByteView der,
-                                                       Backend backend) {
+absl::StatusOr<EncodedPublicKey> DecodeSubjectPublicKeyInfo(ByteView der) {
   CBS in;
   if (!OpenSequence(der, &in)) return Malformed();
   ABSL_ASSIGN_OR_RETURN(const Algorithm* algorithm,
                         ReadAlgorithmIdentifier(&in));
   CBS raw;
   if (!ReadByteAlignedBits(&in, &raw) || CBS_len(&in) != 0) return Malformed();
-  return VerifyingKey::Parse(*algorithm, ToBytes(raw), backend);
+  return EncodedPublicKey{algorithm, std::string(AsText(ToBytes(raw)))};
 }
 
 }  // namespace
 
 std::string PublicKeyToDer(const Algorithm& algorithm, ByteView raw) {
+  CHECK(!algorithm.oid.empty());
   bssl::ScopedCBB out;
   CBB info;
   CBB bits;
@@ -49,17 +49,21 @@ std::string PublicKeyToPem(const Algorithm& algorithm, ByteView raw) {
   return EncodePem(kPublicKeyLabel, AsBytes(PublicKeyToDer(algorithm, raw)));
 }
 
-absl::StatusOr<VerifyingKey> ParsePublicKey(ByteView file, Backend backend) {
+absl::StatusOr<EncodedPublicKey> DecodePublicKey(ByteView file) {
   ABSL_ASSIGN_OR_RETURN(
       const PemBlock block,
       DecodeOneBlock(file, {kPublicKeyLabel, kCertificateLabel}));
   if (block.label == kPublicKeyLabel) {
-    return ParseSubjectPublicKeyInfo(block.der, backend);
+    return DecodeSubjectPublicKeyInfo(block.der);
   }
   ABSL_ASSIGN_OR_RETURN(const CertificateParts certificate,
                         SplitCertificate(block.der));
-  return ParseSubjectPublicKeyInfo(certificate.subject_public_key_info,
-                                   backend);
+  return DecodeSubjectPublicKeyInfo(certificate.subject_public_key_info);
+}
+
+absl::StatusOr<VerifyingKey> ParsePublicKey(ByteView file, Backend backend) {
+  ABSL_ASSIGN_OR_RETURN(const EncodedPublicKey key, DecodePublicKey(file));
+  return VerifyingKey::Parse(*key.algorithm, AsBytes(key.raw), backend);
 }
 
 }  // namespace pqsign

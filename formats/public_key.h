@@ -13,13 +13,22 @@
 
 namespace pqsign {
 
-// `raw` is FIPS 204's pkEncode.
+// A public key of either kind, whose bytes have not been checked yet.
+struct EncodedPublicKey {
+  const Algorithm* algorithm;
+  std::string raw;
+};
+
+// The algorithm must have an OID.
 std::string PublicKeyToDer(const Algorithm& algorithm, ByteView raw);
 std::string PublicKeyToPem(const Algorithm& algorithm, ByteView raw);
 
 // Reads a file, PEM or DER, that holds a public key or a certificate. Only the
 // key is taken from a certificate: its dates and issuer are not checked. Fails
 // with InvalidArgument, and names the cause.
+absl::StatusOr<EncodedPublicKey> DecodePublicKey(ByteView file);
+
+// The same, for a key that must be fit to verify with.
 absl::StatusOr<VerifyingKey> ParsePublicKey(
     ByteView file, Backend backend = Backend::Fastest());
 

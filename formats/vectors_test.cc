@@ -1,5 +1,6 @@
-// The examples of RFC 9881, and the keys and certificates that other
-// implementations gave to the IETF Hackathon, from the folder PQSIGN_VECTORS.
+// The examples of RFC 9881 and of the composite draft, and the keys and
+// certificates that other implementations gave to the IETF Hackathon, from the
+// folder PQSIGN_VECTORS.
 
 #include <cstdlib>
 #include <filesystem>
@@ -8,6 +9,8 @@
 #include <string>
 #include <vector>
 
+#include "absl/strings/escaping.h"
+#include "core/algorithm.h"
 #include "core/backend.h"
 #include "core/bytes.h"
 #include "core/message.h"
@@ -19,6 +22,7 @@
 #include "formats/test_support.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
+#include "nlohmann/json.hpp"
 
 namespace pqsign {
 namespace {
@@ -81,7 +85,7 @@ class VectorsTest : public testing::TestWithParam<Backend> {
                               const VerifyingKey& expected) {
     const auto key = ParsePrivateKey(AsBytes(file), GetParam());
     ASSERT_THAT(key, IsOk());
-    EXPECT_EQ(AsText(key->verifying_key.encoded()), AsText(expected.encoded()));
+    EXPECT_EQ(key->public_key, AsText(expected.encoded()));
   }
 
   fs::path root_;
@@ -108,6 +112,34 @@ TEST_P(VectorsTest, OtherImplementations) {
     if (provider.is_directory()) files += CheckFolder(provider, "_ta.der");
   }
   EXPECT_EQ(files, 72);
+}
+
+TEST_P(VectorsTest, Composites) {
+  const auto file =
+      nlohmann::json::parse(Read(root_ / "composite/testvectors.json"));
+  int loaded = 0;
+  for (const nlohmann::json& test : file.at("tests")) {
+    const std::string name = test.at("tcId").get<std::string>().substr(3);
+    SCOPED_TRACE(name);
+    const auto field = [&test](const char* key) {
+      std::string bytes;
+      EXPECT_TRUE(
+          absl::Base64Unescape(test.at(key).get<std::string>(), &bytes));
+      return bytes;
+    };
+    const auto key = ParsePublicKey(AsBytes(field("x5c")), GetParam());
+    if (!FindAlgorithm(name).ok()) {
+      EXPECT_THAT(key, IsRefused("OID 1.3.6.1.5.5.7.6."));
+      continue;
+    }
+    ASSERT_THAT(key, IsOk());
+    EXPECT_EQ(key->algorithm().name, name);
+    EXPECT_EQ(AsText(key->encoded()), field("pk"));
+    CheckSelfSignature(field("x5c"), *key);
+    CheckPrivateKey(field("sk_pkcs8"), *key);
+    ++loaded;
+  }
+  EXPECT_EQ(loaded, 10);  // Three are ML-DSA alone.
 }
 
 INSTANTIATE_TEST_SUITE_P(Backends, VectorsTest,

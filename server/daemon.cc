@@ -12,6 +12,7 @@
 #include "absl/time/time.h"
 #include "common/version.h"
 #include "core/backend.h"
+#include "core/kem.h"
 #include "core/self_test.h"
 #include "prometheus/exposer.h"
 #include "server/config/config.h"
@@ -70,6 +71,7 @@ absl::Status RunDaemon(const Config& config) {
   LimitSpareHeap();
   ABSL_ASSIGN_OR_RETURN(const Backend backend, Backend::Find(config.backend));
   ABSL_RETURN_IF_ERROR(KnownAnswerTest(backend));
+  ABSL_RETURN_IF_ERROR(KemKnownAnswerTest(backend));
   std::shared_ptr<grpc::ServerCredentials> tls;
   if (config.listen) {
     ABSL_ASSIGN_OR_RETURN(tls, LoadTlsCredentials(config.tls));
@@ -83,7 +85,8 @@ absl::Status RunDaemon(const Config& config) {
                           return DataFolder::Open(
                               config.data_dir, config.seal_key_file, *memory);
                         }));
-  Keyring keyring(std::move(folder), *memory, backend);
+  Keyring keyring(std::move(folder), *memory, backend,
+                  config.allow_experimental);
 
   // The parts stop in the reverse of this order, so calls drain first.
   const auto registry = std::make_shared<Registry>();

@@ -1,9 +1,6 @@
 #include "client/cli/key.h"
 
-#include <sys/prctl.h>
-
 #include <algorithm>
-#include <cerrno>
 #include <iostream>
 #include <string>
 #include <utility>
@@ -14,7 +11,9 @@
 #include "absl/status/status_macros.h"
 #include "absl/strings/str_format.h"
 #include "client/client.h"
+#include "client/files.h"
 #include "common/input_file.h"
+#include "core/algorithm.h"
 #include "core/secret.h"
 #include "formats/private_key.h"
 #include "formats/public_key.h"
@@ -24,7 +23,8 @@ namespace {
 
 std::string Describe(const v1::Key& key) {
   return Printable(absl::StrFormat(
-      "%s, version %d%s%s", key.algorithm(), key.version(),
+      "%s, version %d%s%s%s", key.algorithm(), key.version(),
+      key.experimental() ? ", EXPERIMENTAL" : "",
       key.imported() ? ", imported" : "",
       key.allow_deterministic() ? ", allows deterministic" : ""));
 }
@@ -42,20 +42,14 @@ Outcome CreateKey(const ConnectionOptions& daemon, const KeyArguments& key) {
   ABSL_ASSIGN_OR_RETURN(const Client client, Client::Create(daemon));
   v1::KeyGenRequest request;
   request.set_name(key.name);
-  request.set_algorithm(key.algorithm);
+  request.set_algorithm(key.file.algorithm);
   request.set_allow_deterministic(key.allow_deterministic);
   return Announce(client.KeyGen(request));
 }
 
 Outcome ImportKey(const ConnectionOptions& daemon, const KeyArguments& key) {
-  // We wipe our copies of the key, but cannot wipe gRPC's. This keeps them all
-  // out of core dumps and away from debuggers.
-  if (prctl(PR_SET_DUMPABLE, 0) != 0) {
-    return absl::ErrnoToStatus(errno, "cannot turn off core dumps");
-  }
-  ABSL_ASSIGN_OR_RETURN(const WipedBytes file, ReadSmallFile(key.file));
-  ABSL_ASSIGN_OR_RETURN(const PrivateKeyFile parsed, ParsePrivateKey(file),
-                        AboutFile(key.file, _));
+  ABSL_RETURN_IF_ERROR(ForbidCoreDumps());
+  ABSL_ASSIGN_OR_RETURN(const PrivateKeyFile parsed, ReadPrivateKey(key.file));
   ABSL_ASSIGN_OR_RETURN(const Client client, Client::Create(daemon));
 
   v1::ImportKeyRequest request;
@@ -64,7 +58,7 @@ Outcome ImportKey(const ConnectionOptions& daemon, const KeyArguments& key) {
     Wipe(AsMutableBytes(*request.mutable_private_key()));
   };
   request.set_name(key.name);
-  request.set_algorithm(parsed.verifying_key.algorithm().name);
+  request.set_algorithm(parsed.algorithm->name);
   request.set_allow_deterministic(key.allow_deterministic);
   request.set_seed(AsText(parsed.seed));
   request.set_private_key(AsText(parsed.expanded));
@@ -76,8 +70,20 @@ Outcome PrintPublicKey(const ConnectionOptions& daemon,
   ABSL_ASSIGN_OR_RETURN(const Client client, Client::Create(daemon));
   ABSL_ASSIGN_OR_RETURN(const v1::Key found,
                         client.GetKey(key.name, key.version));
-  ABSL_ASSIGN_OR_RETURN(const VerifyingKey parsed, ToVerifyingKey(found));
-  std::cout << PublicKeyToPem(parsed.algorithm(), parsed.encoded());
+  if (key.file.raw) {
+    const std::string output(kStandardStream);
+    ABSL_RETURN_IF_ERROR(CheckBinaryOutput(output));
+    ABSL_RETURN_IF_ERROR(ReplaceFile(output, AsBytes(found.public_key())));
+    return Verdict::kSuccess;
+  }
+  ABSL_ASSIGN_OR_RETURN(const Algorithm* algorithm,
+                        FindAlgorithm(found.algorithm()));
+  if (algorithm->oid.empty()) {
+    return absl::InvalidArgumentError(
+        absl::StrFormat("%s has no standard OID, and so no PEM form: use --raw",
+                        algorithm->name));
+  }
+  std::cout << PublicKeyToPem(*algorithm, AsBytes(found.public_key()));
   return Verdict::kSuccess;
 }
 

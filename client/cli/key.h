@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <string>
 
+#include "client/cli/key_file.h"
 #include "client/connection_options.h"
 #include "client/program.h"
 
@@ -13,8 +14,7 @@ namespace pqsign {
 
 struct KeyArguments {
   std::string name;
-  std::string algorithm;  // Empty for the daemon's default.
-  std::string file;
+  KeyFile file;  // Its algorithm is also a new key's, or empty for the default.
   uint32_t version = 0;
   bool allow_deterministic = false;
 };

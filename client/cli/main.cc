@@ -2,6 +2,7 @@
 // a file of its own.
 
 #include <CLI/CLI.hpp>
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <iostream>
@@ -10,8 +11,11 @@
 
 #include "absl/status/status.h"
 #include "absl/status/status_macros.h"
+#include "client/cli/algorithms.h"
 #include "client/cli/health.h"
+#include "client/cli/kem.h"
 #include "client/cli/key.h"
+#include "client/cli/key_file.h"
 #include "client/cli/signature.h"
 #include "client/cli/tls.h"
 #include "client/connection_options.h"
@@ -33,6 +37,9 @@ class CommandLine {
     AddKeyCommands(AddGroup("key", "Make, import and show keys"));
     AddSignCommand();
     AddVerifyCommand();
+    AddKemCommands();
+    AddCommand(app_, "algorithms", "List the algorithms, and what each can do",
+               [this] { return ListAlgorithms(daemon_); });
     AddCommand(app_, "health", "Check that the daemon is serving",
                [this] { return ReportHealth(daemon_); });
     AddTlsCommands(AddGroup("tls", "Set up mutual TLS"));
@@ -64,6 +71,46 @@ class CommandLine {
         ->type_name("N");
   }
 
+  static CLI::Option* AddAlgorithm(CLI::App& command, KeyFile& file,
+                                   const std::string& help) {
+    return command.add_option("--algorithm", file.algorithm, help)
+        ->type_name("ALG")
+        ->check(Ascii());
+  }
+
+  // Returns the two flags that say how to read a key file.
+  static std::array<CLI::Option*, 2> AddKeyFormat(CLI::App& command,
+                                                  KeyFile& file) {
+    return {AddAlgorithm(command, file, "The algorithm of a raw key"),
+            command.add_flag("--raw", file.raw,
+                             "The key is bare bytes, not PEM or DER")};
+  }
+
+  static CLI::Option* AddKeyName(CLI::App& command, std::string& name) {
+    return command.add_option("--key", name, "A key in the daemon")
+        ->type_name("NAME")
+        ->check(Ascii());
+  }
+
+  // --key or --public-key, of which it returns the second.
+  static CLI::Option* AddEitherKey(CLI::App& command, auto& arguments) {
+    CLI::App& either = *command.add_option_group("Key")->require_option(1);
+    AddVersion(command, arguments.version)
+        ->needs(AddKeyName(either, arguments.key));
+    CLI::Option* public_key =
+        either
+            .add_option("--public-key", arguments.public_key.path,
+                        "A public key or certificate; needs no daemon")
+            ->type_name("PEM")
+            ->check([](const std::string& path) {
+              return path.empty() ? "the file's name is empty" : "";
+            });
+    for (CLI::Option* flag : AddKeyFormat(command, arguments.public_key)) {
+      flag->needs(public_key);
+    }
+    return public_key;
+  }
+
   void AddKeyCommands(CLI::App& group) {
     CLI::App& create =
         AddCommand(group, "create", "Make a key inside the daemon",
@@ -82,14 +129,14 @@ class CommandLine {
           ->required()
           ->check(Ascii());
     }
-    create
-        .add_option("--algorithm", key_.algorithm,
-                    "ML-DSA-44, ML-DSA-65 (the default) or ML-DSA-87")
-        ->type_name("ALG")
-        ->check(Ascii());
+    AddAlgorithm(create, key_.file,
+                 "One from `pqsign algorithms` (default: ML-DSA-65)");
+    AddKeyFormat(import_key, key_.file);
+    show.add_flag("--raw", key_.file.raw, "Print the bare bytes, not PEM");
     import_key
-        .add_option("FILE", key_.file,
-                    "A PKCS#8 key, PEM or DER; - is standard input")
+        .add_option(
+            "FILE", key_.file.path,
+            "A PKCS#8 key, PEM or DER, or a raw one; - is standard input")
         ->required();
     for (CLI::App* command : {&create, &import_key}) {
       command->add_flag("--allow-deterministic", key_.allow_deterministic,
@@ -97,12 +144,6 @@ class CommandLine {
                         "attacks");
     }
     AddVersion(show, key_.version);
-  }
-
-  CLI::Option* AddKeyName(CLI::App& command) {
-    return command.add_option("--key", signature_.key, "A key in the daemon")
-        ->type_name("NAME")
-        ->check(Ascii());
   }
 
   void AddMessage(CLI::App& command) {
@@ -118,7 +159,7 @@ class CommandLine {
     CLI::App& sign = AddCommand(app_, "sign", "Sign a file", [this] {
       return SignFile(daemon_, signature_);
     });
-    AddKeyName(sign)->required();
+    AddKeyName(sign, signature_.key)->required();
     AddVersion(sign, signature_.version);
     AddMessage(sign);
     sign.add_option("-o,--output", signature_.signature_file,
@@ -133,17 +174,39 @@ class CommandLine {
     CLI::App& verify =
         AddCommand(app_, "verify", "Check a file's signature",
                    [this] { return VerifyFile(daemon_, signature_); });
-    CLI::App& signer = *verify.add_option_group("Signer")->require_option(1);
-    AddVersion(verify, signature_.version)->needs(AddKeyName(signer));
-    signer
-        .add_option("--public-key", signature_.public_key_file,
-                    "A public key or certificate, PEM or DER; needs no daemon")
-        ->type_name("PEM");
+    CLI::Option* public_key = AddEitherKey(verify, signature_);
+    verify
+        .add_flag("--allow-experimental", signature_.allow_experimental,
+                  "Allow a public key of an experimental algorithm")
+        ->needs(public_key);
     AddMessage(verify);
     verify
         .add_option("--signature", signature_.signature_file,
                     "The raw signature (default: FILE.sig)")
         ->type_name("SIG");
+  }
+
+  void AddKemCommands() {
+    CLI::App& encapsulate = AddCommand(
+        app_, "encapsulate", "Make a shared secret, and its ciphertext",
+        [this] { return EncapsulateSecret(daemon_, kem_); });
+    AddEitherKey(encapsulate, kem_);
+    CLI::App& decapsulate = AddCommand(
+        app_, "decapsulate", "Recover a shared secret from its ciphertext",
+        [this] { return DecapsulateSecret(daemon_, kem_); });
+    AddKeyName(decapsulate, kem_.key)->required();
+    AddVersion(decapsulate, kem_.version);
+    for (CLI::App* command : {&encapsulate, &decapsulate}) {
+      command
+          ->add_option("CIPHERTEXT", kem_.ciphertext_file,
+                       "The raw ciphertext's file")
+          ->required();
+      command
+          ->add_option("-o,--output", kem_.secret_file,
+                       "A new file for the raw secret (default: print it in "
+                       "hex)")
+          ->type_name("SECRET");
+    }
   }
 
   void AddTlsCommands(CLI::App& group) {
@@ -165,11 +228,12 @@ class CommandLine {
         ->capture_default_str();
   }
 
-  CLI::App app_{"Signs and verifies with ML-DSA keys that pqsignd holds.",
+  CLI::App app_{"Signs and verifies with post-quantum keys that pqsignd holds.",
                 "pqsign"};
   ConnectionOptions daemon_;
   KeyArguments key_;
   SignatureArguments signature_;
+  KemArguments kem_;
   TlsArguments tls_;
   std::function<Outcome()> chosen_;
 };

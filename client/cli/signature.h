@@ -1,12 +1,13 @@
-// pqsign sign and verify. Both hash the file here, so the daemon sees only mu.
+// pqsign sign and verify. Both hash the file here, so the daemon sees only mu
+// or a digest.
 
 #ifndef PQSIGN_CLIENT_CLI_SIGNATURE_H_
 #define PQSIGN_CLIENT_CLI_SIGNATURE_H_
 
 #include <cstdint>
-#include <optional>
 #include <string>
 
+#include "client/cli/key_file.h"
 #include "client/connection_options.h"
 #include "client/program.h"
 
@@ -18,8 +19,9 @@ struct SignatureArguments {
   std::string key;
   uint32_t version = 0;
   std::string context;
-  bool deterministic = false;                  // Only for signing.
-  std::optional<std::string> public_key_file;  // Verifies in place of `key`.
+  bool deterministic = false;  // Only for signing.
+  KeyFile public_key;          // If it has a path, verifies in place of `key`.
+  bool allow_experimental = false;  // Only with `public_key`.
 };
 
 Outcome SignFile(const ConnectionOptions& daemon,

@@ -11,6 +11,7 @@
 #include "absl/random/random.h"
 #include "absl/status/status_macros.h"
 #include "absl/strings/str_cat.h"
+#include "common/algorithm_use.h"
 #include "core/message.h"
 #include "core/signature.h"
 
@@ -66,8 +67,19 @@ Workload::Workload(const Settings& settings, std::vector<v1::Key> keys)
       keys_(std::move(keys)) {}
 
 absl::StatusOr<Workload> Workload::Prepare(const Settings& settings) {
+  const Algorithm& algorithm = *settings.algorithm;
+  if (algorithm.kind == Algorithm::Kind::kKem && settings.mix[kKeyGen] != 1) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        algorithm.name, " does not sign, so its only load is keygen"));
+  }
   ABSL_ASSIGN_OR_RETURN(const Client client, Client::Create(settings.daemon));
   ABSL_RETURN_IF_ERROR(client.CheckHealth());
+  ABSL_ASSIGN_OR_RETURN(const auto offered, client.ListAlgorithms());
+  const bool allowed =
+      std::ranges::any_of(offered.algorithms(), [&](const v1::Algorithm& row) {
+        return row.name() == algorithm.name && row.allowed();
+      });
+  ABSL_RETURN_IF_ERROR(CheckExperimental(algorithm, allowed, "pqsignd"));
   ABSL_ASSIGN_OR_RETURN(auto keys, FindOrMakeKeys(client, settings));
   Workload workload(settings, std::move(keys));
   if (settings.mix[kVerify] > 0) {

@@ -82,7 +82,7 @@ void AddSettings(CLI::App& app, Config& config) {
       ->type_name("NAME")
       ->capture_default_str();
   app.add_flag("--allow-experimental", config.allow_experimental,
-               "Allow experimental algorithms; this version has none");
+               "Allow experimental algorithms, which are for study only");
   AddNumber(app, "--workers", config.workers, 1, 1024,
             "Signing threads; by default one a CPU, if locked memory allows");
   AddNumber(

@@ -69,6 +69,10 @@ void KeyManager::List(const Caller& caller, std::string after, size_t limit,
   });
 }
 
+bool KeyManager::Allows(const Algorithm& algorithm) const {
+  return keyring_.CheckAllowed(algorithm).ok();
+}
+
 void KeyManager::ServeWrites() {
   for (std::vector<Write> turn; writes_.Take(turn);) {
     std::vector<KeySpec> specs;

@@ -12,6 +12,7 @@
 
 #include "absl/functional/any_invocable.h"
 #include "absl/status/statusor.h"
+#include "core/algorithm.h"
 #include "server/keys/key_info.h"
 #include "server/queue/caller.h"
 #include "server/queue/fair_queue.h"
@@ -40,6 +41,9 @@ class KeyManager {
            Done<KeyInfo> done);
   void List(const Caller& caller, std::string after, size_t limit,
             Done<KeyPage> done);
+
+  // Whether keys of `algorithm` may be made and used.
+  bool Allows(const Algorithm& algorithm) const;
 
  private:
   struct Write {

@@ -16,12 +16,13 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
+#include "common/algorithm_use.h"
+#include "common/key_pair.h"
 #include "core/algorithm.h"
 #include "core/backend.h"
 #include "core/bytes.h"
 #include "core/keys.h"
 #include "core/secret.h"
-#include "core/self_test.h"
 #include "server/keys/data_folder.h"
 #include "server/keys/key_info.h"
 #include "server/keys/record.h"
@@ -80,11 +81,17 @@ absl::StatusOr<KeyInfo> ToInfo(const KeyRecord& record) {
 
 }  // namespace
 
-Keyring::Keyring(DataFolder folder, LockedMemory& memory, Backend backend)
+Keyring::Keyring(DataFolder folder, LockedMemory& memory, Backend backend,
+                 bool allow_experimental)
     : folder_(std::move(folder)),
       memory_(memory),
       backend_(backend),
+      allow_experimental_(allow_experimental),
       cache_(memory.plan().cached_keys) {}
+
+absl::Status Keyring::CheckAllowed(const Algorithm& algorithm) const {
+  return CheckExperimental(algorithm, allow_experimental_, "pqsignd");
+}
 
 std::vector<absl::StatusOr<KeyInfo>> Keyring::Add(
     std::span<const KeySpec> specs) {
@@ -143,9 +150,11 @@ absl::StatusOr<Keyring::Resident> Keyring::Load(std::string_view name) {
   ABSL_ASSIGN_OR_RETURN(const ByteView secret, Open(record, buffer.bytes()));
   ABSL_ASSIGN_OR_RETURN(KeyInfo info, ToInfo(record));
   BlockPool::Block slot = memory_.TakeSlot();
-  ABSL_ASSIGN_OR_RETURN(SigningKey key,
-                        Expand(*info.algorithm, record, secret, slot));
-  if (AsText(key.verifying_key().encoded()) != record.public_key) {
+  const KeyForms forms = (record.flags & KeyRecord::kLongForm) != 0
+                             ? KeyForms{.long_form = secret}
+                             : KeyForms{.seed = secret};
+  ABSL_ASSIGN_OR_RETURN(KeyPair key, Expand(*info.algorithm, forms, slot));
+  if (AsText(key.public_key()) != record.public_key) {
     return Damaged(record, "does not expand to its public key");
   }
   auto resident = std::make_shared<const ResidentKey>(
@@ -163,32 +172,26 @@ absl::StatusOr<KeyRecord> Keyring::MakeRecord(const KeySpec& spec) {
   if (spec.allow_deterministic) record.flags |= KeyRecord::kAllowDeterministic;
 
   SecretBuffer buffer;
-  ByteView secret;
-  if (!spec.seed.empty()) {
-    secret = spec.seed;
+  KeyForms forms;
+  if (!spec.seed.empty()) forms.seed = spec.seed;
+  if (!spec.private_key.empty()) forms.long_form = spec.private_key;
+  if (forms.seed || forms.long_form) {
     record.flags |= KeyRecord::kImported;
-  } else if (!spec.private_key.empty()) {
-    secret = spec.private_key;
-    record.flags |= KeyRecord::kImported | KeyRecord::kLongForm;
   } else {
     const MutableByteView seed =
         buffer.bytes().first(spec.algorithm->seed_size);
     FillRandom(seed);
-    secret = seed;
+    forms.seed = seed;
   }
+  if (!forms.seed) record.flags |= KeyRecord::kLongForm;
 
   const BlockPool::Block slot = memory_.TakeSlot();
-  ABSL_ASSIGN_OR_RETURN(const SigningKey key,
-                        Expand(*spec.algorithm, record, secret, slot));
-  if (!spec.private_key.empty() && !key.HasPrivateKey(spec.private_key)) {
-    return absl::InvalidArgumentError(
-        "the seed and the private key are inconsistent: the seed expands to "
-        "another key");
-  }
-  ABSL_RETURN_IF_ERROR(PairwiseTest(key));
-  record.public_key = AsText(key.verifying_key().encoded());
-  record.sealed_secret =
-      Seal(folder_.root_key(), record.AssociatedData(), secret);
+  ABSL_ASSIGN_OR_RETURN(const KeyPair key,
+                        Expand(*spec.algorithm, forms, slot));
+  ABSL_RETURN_IF_ERROR(key.Test());
+  record.public_key = AsText(key.public_key());
+  record.sealed_secret = Seal(folder_.root_key(), record.AssociatedData(),
+                              forms.seed.value_or(spec.private_key));
   return record;
 }
 
@@ -219,15 +222,13 @@ absl::StatusOr<KeyInfo> Keyring::Authenticate(const KeyRecord& record) {
   return ToInfo(record);
 }
 
-absl::StatusOr<SigningKey> Keyring::Expand(const Algorithm& algorithm,
-                                           const KeyRecord& record,
-                                           ByteView secret,
-                                           const BlockPool::Block& slot) {
-  const SigningKey::Storage storage =
-      slot.bytes().first<SigningKey::kStorageSize>();
-  return (record.flags & KeyRecord::kLongForm) != 0
-             ? SigningKey::FromPrivateKey(algorithm, secret, storage, backend_)
-             : SigningKey::FromSeed(algorithm, secret, storage, backend_);
+absl::StatusOr<KeyPair> Keyring::Expand(const Algorithm& algorithm,
+                                        const KeyForms& forms,
+                                        const BlockPool::Block& slot) {
+  ABSL_RETURN_IF_ERROR(CheckAllowed(algorithm));
+  return KeyPair::Expand(algorithm, forms,
+                         slot.bytes().first<SigningKey::kStorageSize>(),
+                         backend_);
 }
 
 }  // namespace pqsign

@@ -10,10 +10,12 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "common/key_pair.h"
+#include "core/algorithm.h"
 #include "core/backend.h"
 #include "core/bytes.h"
-#include "core/keys.h"
 #include "server/keys/data_folder.h"
 #include "server/keys/key_info.h"
 #include "server/keys/lru_cache.h"
@@ -23,11 +25,11 @@
 
 namespace pqsign {
 
-// A key that is ready to sign. It holds one slot of the arena.
+// A key that is ready for use. It holds one slot of the arena.
 struct ResidentKey {
   KeyInfo info;
   BlockPool::Block slot;
-  SigningKey key;  // Lives in `slot`.
+  KeyPair key;  // Lives in `slot`.
 };
 
 // Thread-safe, and to be called on LockedThreads only. A record is
@@ -36,7 +38,12 @@ class Keyring {
  public:
   using Resident = std::shared_ptr<const ResidentKey>;
 
-  Keyring(DataFolder folder, LockedMemory& memory, Backend backend);
+  Keyring(DataFolder folder, LockedMemory& memory, Backend backend,
+          bool allow_experimental);
+
+  // A key whose algorithm fails this is described, but never made or loaded.
+  // Any thread may call it.
+  absl::Status CheckAllowed(const Algorithm& algorithm) const;
 
   // Makes and tests each key, and stores them all with one sync. Returns a
   // result for each. The memory plan allows one such call at a time.
@@ -57,13 +64,14 @@ class Keyring {
   absl::StatusOr<KeyRecord> FindRecord(std::string_view name);
   absl::StatusOr<ByteView> Open(const KeyRecord& record, MutableByteView out);
   absl::StatusOr<KeyInfo> Authenticate(const KeyRecord& record);
-  absl::StatusOr<SigningKey> Expand(const Algorithm& algorithm,
-                                    const KeyRecord& record, ByteView secret,
-                                    const BlockPool::Block& slot);
+  absl::StatusOr<KeyPair> Expand(const Algorithm& algorithm,
+                                 const KeyForms& forms,
+                                 const BlockPool::Block& slot);
 
   DataFolder folder_;
   LockedMemory& memory_;
   Backend backend_;
+  bool allow_experimental_;
   LruCache<ResidentKey> cache_;
 };
 

@@ -1,5 +1,5 @@
-// The set of series that /metrics shows. All are made at start, from names in
-// the code, so no caller can add one. docs/metrics.md lists them.
+// The set of series that /metrics shows. Their labels are names in the code, so
+// their number is bounded. docs/metrics.md lists them.
 
 #ifndef PQSIGN_SERVER_METRICS_REGISTRY_H_
 #define PQSIGN_SERVER_METRICS_REGISTRY_H_
@@ -36,8 +36,8 @@ std::span<const double> SecondsBuckets();
 // The powers of two from 1 to 512.
 std::span<const double> SizeBuckets();
 
-// Asking twice for a name and labels gives the same series. Add every series
-// before the first scrape; they are thread-safe to update.
+// Asking twice for a name and labels gives the same series. Add every gauge
+// before the first scrape. All else is thread-safe.
 class Registry : public prometheus::Collectable {
  public:
   using Labels =

@@ -12,11 +12,13 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "common/algorithm_use.h"
 #include "common/limits.h"
 #include "core/algorithm.h"
 #include "core/bytes.h"
 #include "core/message.h"
 #include "formats/public_key.h"
+#include "pqsign/v1/kem_service.pb.h"
 #include "pqsign/v1/key_service.pb.h"
 #include "pqsign/v1/signing_service.pb.h"
 #include "server/keys/key_info.h"
@@ -65,7 +67,8 @@ absl::Status DecodeKeyName(const auto& request, Operation& operation) {
   return CheckKeyName(request.key());
 }
 
-absl::Status DecodeSigner(const v1::VerifyRequest& request,
+// A stored key or a public one, which the request calls its `role`.
+absl::Status DecodeAnyKey(const auto& request, std::string_view role,
                           Operation& operation) {
   if (!request.algorithm().empty()) {
     ABSL_ASSIGN_OR_RETURN(operation.algorithm,
@@ -74,7 +77,7 @@ absl::Status DecodeSigner(const v1::VerifyRequest& request,
   if (request.has_key()) return DecodeKeyName(request, operation);
   if (!request.has_public_key()) {
     return absl::InvalidArgumentError(
-        "there is no signer: set one of key and public_key");
+        absl::StrCat("there is no ", role, ": set one of key and public_key"));
   }
   if (operation.algorithm == nullptr) {
     return absl::InvalidArgumentError("public_key needs an algorithm");
@@ -95,7 +98,23 @@ absl::StatusOr<KeySpec> DecodeNewKey(const auto& request) {
   if (!request.algorithm().empty()) {
     ABSL_ASSIGN_OR_RETURN(spec.algorithm, FindAlgorithm(request.algorithm()));
   }
+  if (spec.allow_deterministic && !spec.algorithm->can_be_deterministic) {
+    return absl::InvalidArgumentError(
+        absl::StrCat(spec.algorithm->name, " cannot sign deterministically"));
+  }
   return spec;
+}
+
+v1::Algorithm::Status EncodeStatus(Algorithm::Status status) {
+  switch (status) {
+    case Algorithm::Status::kProduction:
+      return v1::Algorithm::STATUS_PRODUCTION;
+    case Algorithm::Status::kLegacy:
+      return v1::Algorithm::STATUS_LEGACY;
+    case Algorithm::Status::kExperimental:
+      break;
+  }
+  return v1::Algorithm::STATUS_EXPERIMENTAL;
 }
 
 }  // namespace
@@ -119,15 +138,24 @@ absl::Status Decode(const v1::SignRequest& request, v1::SignResponse& response,
 
 absl::Status Decode(const v1::VerifyRequest& request, v1::VerifyResponse&,
                     Operation& operation) {
-  ABSL_RETURN_IF_ERROR(DecodeSigner(request, operation));
+  ABSL_RETURN_IF_ERROR(DecodeAnyKey(request, "signer", operation));
   ABSL_ASSIGN_OR_RETURN(const Message message, DecodeInput(request, operation));
   operation.step = VerifyStep{message, AsBytes(request.signature())};
   return absl::OkStatus();
 }
 
-void Encode(const Operation& operation, v1::SignResponse& response) {
-  response.set_version(operation.version);
-  response.set_algorithm(operation.algorithm->name);
+absl::Status Decode(const v1::EncapsulateRequest& request,
+                    v1::EncapsulateResponse& response, Operation& operation) {
+  operation.step = EncapsulateStep{response.mutable_ciphertext(),
+                                   response.mutable_shared_secret()};
+  return DecodeAnyKey(request, "recipient", operation);
+}
+
+absl::Status Decode(const v1::DecapsulateRequest& request,
+                    v1::DecapsulateResponse& response, Operation& operation) {
+  operation.step = DecapsulateStep{AsBytes(request.ciphertext()),
+                                   response.mutable_shared_secret()};
+  return DecodeKeyName(request, operation);
 }
 
 void Encode(const Operation& operation, v1::VerifyResponse& response) {
@@ -177,15 +205,40 @@ absl::StatusOr<PageSpec> Decode(const v1::ListKeysRequest& request) {
   return page;
 }
 
+void Encode(const Algorithm& algorithm, v1::Algorithm& row) {
+  row.set_name(algorithm.name);
+  row.set_kind(algorithm.kind == Algorithm::Kind::kKem
+                   ? v1::Algorithm::KIND_KEM
+                   : v1::Algorithm::KIND_SIGNATURE);
+  row.set_status(EncodeStatus(algorithm.status));
+  row.set_oid(algorithm.oid);
+  row.set_seed_size(algorithm.seed_size);
+  row.set_public_key_size(algorithm.public_key_size);
+  row.set_private_key_size(algorithm.private_key_size);
+  row.set_signature_size(algorithm.signature_size);
+  row.set_signature_size_varies(algorithm.signature_size_varies);
+  row.set_ciphertext_size(algorithm.ciphertext_size);
+  row.set_shared_secret_size(algorithm.shared_secret_size);
+  row.set_takes_context(algorithm.takes_context);
+  row.set_takes_mu(algorithm.takes_mu);
+  row.set_takes_any_prehash(algorithm.takes_any_prehash);
+  row.set_own_prehash(algorithm.own_prehash);
+  row.set_can_be_deterministic(algorithm.can_be_deterministic);
+  row.set_constant_time(algorithm.constant_time);
+}
+
 void Encode(const KeyInfo& info, v1::Key& key) {
   key.set_name(info.name);
   key.set_algorithm(info.algorithm->name);
   key.set_version(info.version);
   key.set_public_key(info.public_key);
-  key.set_public_key_pem(
-      PublicKeyToPem(*info.algorithm, AsBytes(info.public_key)));
+  if (!info.algorithm->oid.empty()) {
+    key.set_public_key_pem(
+        PublicKeyToPem(*info.algorithm, AsBytes(info.public_key)));
+  }
   key.set_allow_deterministic(info.allow_deterministic);
   key.set_imported(info.imported);
+  key.set_experimental(IsExperimental(*info.algorithm));
 }
 
 void Encode(const KeyPage& page, v1::ListKeysResponse& response) {

@@ -10,6 +10,8 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "core/algorithm.h"
+#include "pqsign/v1/kem_service.pb.h"
 #include "pqsign/v1/key_service.pb.h"
 #include "pqsign/v1/signing_service.pb.h"
 #include "server/keys/key_info.h"
@@ -17,16 +19,22 @@
 
 namespace pqsign {
 
-// These fill in a fresh `operation`, which borrows from the request. To sign,
-// it also borrows the response, and the signature is written straight into
-// that.
+// These fill in a fresh `operation`, which borrows from the request. It also
+// borrows the response, and writes its bytes straight into that.
 absl::Status Decode(const v1::SignRequest& request, v1::SignResponse& response,
                     Operation& operation);
 absl::Status Decode(const v1::VerifyRequest& request,
                     v1::VerifyResponse& response, Operation& operation);
+absl::Status Decode(const v1::EncapsulateRequest& request,
+                    v1::EncapsulateResponse& response, Operation& operation);
+absl::Status Decode(const v1::DecapsulateRequest& request,
+                    v1::DecapsulateResponse& response, Operation& operation);
 
 // For an operation that has succeeded.
-void Encode(const Operation& operation, v1::SignResponse& response);
+void Encode(const Operation& operation, auto& response) {
+  response.set_version(operation.version);
+  response.set_algorithm(operation.algorithm->name);
+}
 void Encode(const Operation& operation, v1::VerifyResponse& response);
 
 absl::Status CheckMessageSize(std::string_view what, size_t size);
@@ -41,6 +49,7 @@ struct PageSpec {
 };
 absl::StatusOr<PageSpec> Decode(const v1::ListKeysRequest& request);
 
+void Encode(const Algorithm& algorithm, v1::Algorithm& row);
 void Encode(const KeyInfo& info, v1::Key& key);
 void Encode(const KeyPage& page, v1::ListKeysResponse& response);
 

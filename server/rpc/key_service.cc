@@ -4,6 +4,7 @@
 #include "absl/status/status.h"
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
+#include "core/algorithm.h"
 #include "core/bytes.h"
 #include "core/secret.h"
 #include "pqsign/v1/key_service.grpc.pb.h"
@@ -97,10 +98,28 @@ class ListKeysCall final
   }
 };
 
+class ListAlgorithmsCall final
+    : public KeyCall<v1::ListAlgorithmsRequest, v1::ListAlgorithmsResponse> {
+ public:
+  using KeyCall::KeyCall;
+
+ private:
+  absl::Status Start() override {
+    for (const Algorithm& algorithm : Algorithms()) {
+      v1::Algorithm& row = *response().add_algorithms();
+      Encode(algorithm, row);
+      row.set_allowed(keys().Allows(algorithm));
+    }
+    Finish(absl::OkStatus());
+    return absl::OkStatus();
+  }
+};
+
 using Api = v1::KeyService;
-using RawService = Api::WithRawCallbackMethod_KeyGen<
-    Api::WithRawCallbackMethod_ImportKey<Api::WithRawCallbackMethod_GetKey<
-        Api::WithRawCallbackMethod_ListKeys<Api::Service>>>>;
+using RawService =
+    Api::WithRawCallbackMethod_KeyGen<Api::WithRawCallbackMethod_ImportKey<
+        Api::WithRawCallbackMethod_GetKey<Api::WithRawCallbackMethod_ListKeys<
+            Api::WithRawCallbackMethod_ListAlgorithms<Api::Service>>>>>;
 
 class KeyService final : public RawService {
  public:
@@ -109,7 +128,8 @@ class KeyService final : public RawService {
         key_gen_("KeyGen", Lane::kUnary, admission, registry),
         import_key_("ImportKey", Lane::kUnary, admission, registry),
         get_key_("GetKey", Lane::kUnary, admission, registry),
-        list_keys_("ListKeys", Lane::kBulk, admission, registry) {}
+        list_keys_("ListKeys", Lane::kBulk, admission, registry),
+        list_algorithms_("ListAlgorithms", Lane::kUnary, admission, registry) {}
 
   Reactor* KeyGen(Context* context, const Wire* in, Wire* out) override {
     return (new KeyGenCall({key_gen_, context, in, out}, keys_))->Run();
@@ -123,6 +143,11 @@ class KeyService final : public RawService {
   Reactor* ListKeys(Context* context, const Wire* in, Wire* out) override {
     return (new ListKeysCall({list_keys_, context, in, out}, keys_))->Run();
   }
+  Reactor* ListAlgorithms(Context* context, const Wire* in,
+                          Wire* out) override {
+    return (new ListAlgorithmsCall({list_algorithms_, context, in, out}, keys_))
+        ->Run();
+  }
 
  private:
   KeyManager& keys_;
@@ -130,6 +155,7 @@ class KeyService final : public RawService {
   const Door import_key_;
   const Door get_key_;
   const Door list_keys_;
+  const Door list_algorithms_;
 };
 
 }  // namespace

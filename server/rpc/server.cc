@@ -70,7 +70,8 @@ RpcServer::RpcServer(const Config& config, KeyManager& keys, Engine& engine,
                      Admission& admission, Registry& registry)
     : config_(config),
       key_service_(NewKeyService(keys, admission, registry)),
-      signing_service_(NewSigningService(engine, admission, registry)) {}
+      signing_service_(NewSigningService(engine, admission, registry)),
+      kem_service_(NewKemService(engine, admission, registry)) {}
 
 RpcServer::~RpcServer() {
   if (server_ == nullptr) return;
@@ -87,6 +88,7 @@ absl::Status RpcServer::Start(std::shared_ptr<grpc::ServerCredentials> tls) {
   builder.SetContextAllocator(std::make_unique<Exchange::Allocator>());
   builder.RegisterService(key_service_.get());
   builder.RegisterService(signing_service_.get());
+  builder.RegisterService(kem_service_.get());
 
   int port = 0;
   if (config_.listen) {
@@ -106,7 +108,8 @@ absl::Status RpcServer::Start(std::shared_ptr<grpc::ServerCredentials> tls) {
         ": it is in use, not this machine's, or not open to this user"));
   }
   for (const char* service :
-       {"pqsign.v1.KeyService", "pqsign.v1.SigningService"}) {
+       {"pqsign.v1.KeyService", "pqsign.v1.SigningService",
+        "pqsign.v1.KemService"}) {
     server_->GetHealthCheckService()->SetServingStatus(service, true);
   }
   LOG(INFO) << "Listening on " << socket;

@@ -37,6 +37,7 @@ class RpcServer {
   const Config& config_;
   std::unique_ptr<grpc::Service> key_service_;
   std::unique_ptr<grpc::Service> signing_service_;
+  std::unique_ptr<grpc::Service> kem_service_;
   std::unique_ptr<grpc::Server> server_;
 };
 

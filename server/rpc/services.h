@@ -1,4 +1,4 @@
-// The two gRPC services. Their server must use Exchange::Allocator.
+// The gRPC services. Their server must use Exchange::Allocator.
 
 #ifndef PQSIGN_SERVER_RPC_SERVICES_H_
 #define PQSIGN_SERVER_RPC_SERVICES_H_
@@ -20,6 +20,10 @@ std::unique_ptr<grpc::Service> NewKeyService(KeyManager& keys,
 std::unique_ptr<grpc::Service> NewSigningService(Engine& engine,
                                                  Admission& admission,
                                                  Registry& registry);
+
+std::unique_ptr<grpc::Service> NewKemService(Engine& engine,
+                                             Admission& admission,
+                                             Registry& registry);
 
 }  // namespace pqsign
 

@@ -7,6 +7,7 @@
 #include "server/rpc/convert.h"
 #include "server/rpc/door.h"
 #include "server/rpc/services.h"
+#include "server/rpc/single_call.h"
 #include "server/rpc/unary_call.h"
 #include "server/rpc/upload.h"
 #include "server/signing/engine.h"
@@ -14,30 +15,6 @@
 
 namespace pqsign {
 namespace {
-
-template <typename Request, typename Response>
-class SingleCall final : public UnaryCall<Request, Response>, private Task {
- public:
-  SingleCall(const Arrival& arrival, Engine& engine)
-      : UnaryCall<Request, Response>(arrival),
-        Task(this->exchange()),
-        engine_(engine) {}
-
- private:
-  absl::Status Start() override {
-    operation_.status = Decode(this->request(), this->response(), operation_);
-    engine_.Submit(*this, {&operation_, 1});
-    return absl::OkStatus();
-  }
-
-  void Done() override {
-    if (operation_.status.ok()) Encode(operation_, this->response());
-    this->Finish(operation_.status);
-  }
-
-  Engine& engine_;
-  Operation operation_;
-};
 
 template <typename Request, typename Response>
 class BatchCall final : public UnaryCall<Request, Response>, private Task {

@@ -1,4 +1,4 @@
-// The one path that every signature and verification takes: a fair queue, and
+// The one path that every use of a key takes: a fair queue, and
 // workers on locked stacks that pass whatever is queued to the core together.
 
 #ifndef PQSIGN_SERVER_SIGNING_ENGINE_H_

@@ -41,15 +41,36 @@ struct HashStep {
   ByteView piece = {};
 };
 
+// These two write their results to the strings that they point to.
+struct EncapsulateStep {
+  std::string* ciphertext = nullptr;
+  std::string* shared_secret = nullptr;
+};
+
+struct DecapsulateStep {
+  ByteView ciphertext;
+  std::string* shared_secret = nullptr;
+};
+
 class Task;
 
 // It borrows all its bytes.
 struct Operation {
-  std::variant<SignStep, VerifyStep, HashStep> step;
+  // The kind of key that the step needs.
+  Algorithm::Kind kind() const {
+    return std::holds_alternative<EncapsulateStep>(step) ||
+                   std::holds_alternative<DecapsulateStep>(step)
+               ? Algorithm::Kind::kKem
+               : Algorithm::Kind::kSignature;
+  }
+
+  std::variant<SignStep, VerifyStep, HashStep, EncapsulateStep, DecapsulateStep>
+      step;
   size_t bytes_to_hash = 0;
   bool deterministic = false;
 
-  // The name of a stored key or, only to verify, a public key and `algorithm`.
+  // The name of a stored key or, only to verify or encapsulate, a public key
+  // and `algorithm`.
   std::string_view key_name;
   ByteView public_key;
 

@@ -14,8 +14,11 @@
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
+#include "common/algorithm_use.h"
+#include "core/algorithm.h"
 #include "core/backend.h"
 #include "core/bytes.h"
+#include "core/kem.h"
 #include "core/keys.h"
 #include "core/message.h"
 #include "core/signature.h"
@@ -47,6 +50,7 @@ absl::Status CheckUse(const KeyInfo& key, const Operation& operation) {
         absl::StrCat("the algorithm of key \"", key.name, "\" is ",
                      key.algorithm->name, ", not ", operation.algorithm->name));
   }
+  ABSL_RETURN_IF_ERROR(CheckKind(*key.algorithm, operation.kind()));
   if (operation.deterministic && !key.allow_deterministic) {
     return absl::FailedPreconditionError(absl::StrCat(
         "key \"", key.name,
@@ -54,6 +58,13 @@ absl::Status CheckUse(const KeyInfo& key, const Operation& operation) {
         "allow_deterministic"));
   }
   return absl::OkStatus();
+}
+
+template <typename Key>
+absl::StatusOr<PublicKey> ParseAs(const Operation& operation, Backend backend) {
+  ABSL_ASSIGN_OR_RETURN(
+      Key key, Key::Parse(*operation.algorithm, operation.public_key, backend));
+  return PublicKey{operation.algorithm, std::move(key)};
 }
 
 }  // namespace
@@ -115,8 +126,11 @@ void Worker::Serve(std::span<Operation* const> turn) {
 
 absl::Status Worker::Prepare(Operation& operation) {
   if (operation.key_name.empty()) {
-    ABSL_ASSIGN_OR_RETURN(const VerifyingKey* key, HoldPublicKey(operation));
-    AddVerifyJob(operation, *key);
+    ABSL_ASSIGN_OR_RETURN(const PublicKey* held, HoldPublicKey(operation));
+    if (const auto* step = std::get_if<EncapsulateStep>(&operation.step)) {
+      return RunKemStep(*step, std::get<EncapsulationKey>(held->key));
+    }
+    AddVerifyJob(operation, std::get<VerifyingKey>(held->key));
     return absl::OkStatus();
   }
   ABSL_ASSIGN_OR_RETURN(const ResidentKey* key, HoldStoredKey(operation));
@@ -132,9 +146,16 @@ absl::Status Worker::PrepareWithKey(Operation& operation,
   operation.version = key.info.version;
   operation.algorithm = key.info.algorithm;
 
+  if (const auto* step = std::get_if<EncapsulateStep>(&operation.step)) {
+    return RunKemStep(*step, key.key.decapsulation_key().encapsulation_key());
+  }
+  if (const auto* step = std::get_if<DecapsulateStep>(&operation.step)) {
+    return RunKemStep(*step, key.key.decapsulation_key());
+  }
+  const SigningKey& signer = key.key.signing_key();
   if (const auto* sign = std::get_if<SignStep>(&operation.step)) {
     sign->signature->resize(key.info.algorithm->signature_size);
-    sign_jobs_.push_back({.key = &key.key,
+    sign_jobs_.push_back({.key = &signer,
                           .message = sign->message,
                           .randomness = operation.deterministic
                                             ? Randomness::Deterministic()
@@ -145,11 +166,11 @@ absl::Status Worker::PrepareWithKey(Operation& operation,
     std::optional<MessageHasher>& hasher = *hash->hasher;
     if (!hasher) {
       ABSL_ASSIGN_OR_RETURN(
-          hasher, MessageHasher::Create(key.key.verifying_key(), hash->context));
+          hasher, MessageHasher::Create(signer.verifying_key(), hash->context));
     }
     hasher->Update(hash->piece);
   } else {
-    AddVerifyJob(operation, key.key.verifying_key());
+    AddVerifyJob(operation, signer.verifying_key());
   }
   return absl::OkStatus();
 }
@@ -159,6 +180,25 @@ void Worker::AddVerifyJob(Operation& operation, const VerifyingKey& key) {
   verify_jobs_.push_back(
       {.key = &key, .message = verify.message, .signature = verify.signature});
   verifying_.push_back(&operation);
+}
+
+absl::Status Worker::RunKemStep(const EncapsulateStep& step,
+                                const EncapsulationKey& key) {
+  step.ciphertext->resize(key.algorithm().ciphertext_size);
+  step.shared_secret->resize(key.algorithm().shared_secret_size);
+  ABSL_RETURN_IF_ERROR(Encapsulate(key, AsMutableBytes(*step.ciphertext),
+                                   AsMutableBytes(*step.shared_secret)));
+  metrics_.Encapsulated(key.algorithm());
+  return absl::OkStatus();
+}
+
+absl::Status Worker::RunKemStep(const DecapsulateStep& step,
+                                const DecapsulationKey& key) {
+  step.shared_secret->resize(key.algorithm().shared_secret_size);
+  ABSL_RETURN_IF_ERROR(
+      Decapsulate(key, step.ciphertext, AsMutableBytes(*step.shared_secret)));
+  metrics_.Decapsulated(key.algorithm());
+  return absl::OkStatus();
 }
 
 absl::StatusOr<const ResidentKey*> Worker::HoldStoredKey(
@@ -178,18 +218,21 @@ absl::StatusOr<const ResidentKey*> Worker::HoldStoredKey(
   return stored_keys_.back().get();
 }
 
-absl::StatusOr<const VerifyingKey*> Worker::HoldPublicKey(
+absl::StatusOr<const PublicKey*> Worker::HoldPublicKey(
     const Operation& operation) {
+  ABSL_RETURN_IF_ERROR(CheckKind(*operation.algorithm, operation.kind()));
+  ABSL_RETURN_IF_ERROR(workshop_.keyring.CheckAllowed(*operation.algorithm));
   const std::string_view encoded = AsText(operation.public_key);
   auto key = workshop_.public_keys.Find(encoded);
-  const bool hit = key != nullptr && &key->algorithm() == operation.algorithm;
+  const bool hit = key != nullptr && key->algorithm == operation.algorithm;
   metrics_.LookedUpPublicKey(hit);
   if (!hit) {
     ABSL_ASSIGN_OR_RETURN(
-        VerifyingKey parsed,
-        VerifyingKey::Parse(*operation.algorithm, operation.public_key,
-                            workshop_.backend));
-    key = std::make_shared<const VerifyingKey>(std::move(parsed));
+        PublicKey parsed,
+        operation.kind() == Algorithm::Kind::kKem
+            ? ParseAs<EncapsulationKey>(operation, workshop_.backend)
+            : ParseAs<VerifyingKey>(operation, workshop_.backend));
+    key = std::make_shared<const PublicKey>(std::move(parsed));
     workshop_.public_keys.Insert(encoded, key);
   }
   return public_keys_.emplace_back(std::move(key)).get();
@@ -206,6 +249,8 @@ void Worker::RunJobs(Task::Clock::time_point start) {
     Operation& operation = *signing_[i];
     operation.status = sign_jobs_[i].status;
     if (!operation.status.ok()) continue;
+    std::get<SignStep>(operation.step)
+        .signature->resize(sign_jobs_[i].signature.size());
     const Task::Clock::time_point submitted = operation.task->submitted_;
     metrics_.Waited(Seconds(start - submitted));
     metrics_.Signed(*operation.algorithm, sign_jobs_[i].report,
@@ -213,6 +258,8 @@ void Worker::RunJobs(Task::Clock::time_point start) {
   }
   for (size_t i = 0; i < verify_jobs_.size(); ++i) {
     Operation& operation = *verifying_[i];
+    operation.status = verify_jobs_[i].status;
+    if (!operation.status.ok()) continue;
     std::get<VerifyStep>(operation.step).valid = verify_jobs_[i].valid;
     metrics_.Waited(Seconds(start - operation.task->submitted_));
     metrics_.Verified(*operation.algorithm, verify_jobs_[i].valid);

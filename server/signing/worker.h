@@ -6,11 +6,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <variant>
 #include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "core/backend.h"
+#include "core/kem.h"
 #include "core/keys.h"
 #include "core/signature.h"
 #include "server/keys/keyring.h"
@@ -22,13 +24,19 @@
 
 namespace pqsign {
 
+// One that a caller sent.
+struct PublicKey {
+  const Algorithm* algorithm;
+  std::variant<VerifyingKey, EncapsulationKey> key;
+};
+
 struct Workshop {
   Workshop(Keyring& keyring, Backend backend, size_t cached_public_keys,
            Registry& registry);
 
   Keyring& keyring;
   Backend backend;
-  LruCache<VerifyingKey> public_keys;  // Those that callers send, by encoding.
+  LruCache<PublicKey> public_keys;  // By encoding.
   FairQueue<Operation*> queue;
   FairQueue<Operation*> cold_queue;
 };
@@ -48,16 +56,20 @@ class Worker {
  private:
   void Serve(std::span<Operation* const> turn);
 
-  // Sorts `operation` into the jobs or `cold_`. A hash step is done on the
-  // spot.
+  // Sorts `operation` into the jobs or `cold_`. Steps that share no lanes,
+  // which are hashing and the KEMs', are done on the spot.
   absl::Status Prepare(Operation& operation);
   absl::Status PrepareWithKey(Operation& operation, const ResidentKey& key);
   void AddVerifyJob(Operation& operation, const VerifyingKey& key);
+  absl::Status RunKemStep(const EncapsulateStep& step,
+                          const EncapsulationKey& key);
+  absl::Status RunKemStep(const DecapsulateStep& step,
+                          const DecapsulationKey& key);
 
   // These hold what they return until the turn ends. The first returns null for
   // a key that this worker must not load.
   absl::StatusOr<const ResidentKey*> HoldStoredKey(const Operation& operation);
-  absl::StatusOr<const VerifyingKey*> HoldPublicKey(const Operation& operation);
+  absl::StatusOr<const PublicKey*> HoldPublicKey(const Operation& operation);
 
   void RunJobs(Task::Clock::time_point start);
 
@@ -67,7 +79,7 @@ class Worker {
 
   // The state of one turn, kept here so that its memory is reused.
   std::vector<Keyring::Resident> stored_keys_;
-  std::vector<LruCache<VerifyingKey>::Pointer> public_keys_;
+  std::vector<LruCache<PublicKey>::Pointer> public_keys_;
   std::vector<SignJob> sign_jobs_;
   std::vector<Operation*> signing_;  // Matches `sign_jobs_`.
   std::vector<VerifyJob> verify_jobs_;

@@ -1,9 +1,13 @@
 #include "server/signing/worker_metrics.h"
 
 #include <array>
+#include <bit>
 #include <cstddef>
+#include <cstdint>
+#include <memory>
 #include <string_view>
 
+#include "absl/log/check.h"
 #include "core/algorithm.h"
 #include "core/sign_report.h"
 #include "server/metrics/registry.h"
@@ -31,6 +35,8 @@ constexpr MetricName kHedgedAttempts = {
     "Attempts of the signatures made with fresh randomness."};
 constexpr MetricName kVerifications = {"pqsign_verifications_total",
                                        "Signatures checked."};
+constexpr MetricName kKemOperations = {"pqsign_kem_operations_total",
+                                       "Shared secrets made or recovered."};
 constexpr MetricName kQueueDuration = {
     "pqsign_queue_duration_seconds",
     "Time that a signature or verification waited for its turn."};
@@ -88,22 +94,59 @@ WorkerMetrics::Outcomes WorkerMetrics::CacheLookups(Registry& registry,
 }
 
 WorkerMetrics::WorkerMetrics(Registry& registry)
-    : queue_duration_(registry, kQueueDuration, SecondsBuckets()),
+    : registry_(registry),
+      signature_schemes_(Algorithms().size()),
+      kems_(Algorithms().size()),
+      queue_duration_(registry, kQueueDuration, SecondsBuckets()),
       compute_duration_(registry, kComputeDuration, SecondsBuckets()),
       turn_size_(registry, kTurnSize, SizeBuckets()),
       dropped_(registry, kDropped, {}),
       stored_key_lookups_(CacheLookups(registry, kStoredKeyCache)),
       public_key_lookups_(CacheLookups(registry, kPublicKeyCache)) {
+  CHECK_LE(Algorithms().size(), 8 * sizeof(used_));
   for (const Algorithm& algorithm : Algorithms()) {
-    algorithms_.emplace_back(registry, algorithm.name);
+    // A signature scheme has some fifty series, so the rare ones get theirs
+    // when they are first used.
+    const bool common = algorithm.status == Algorithm::Status::kProduction;
+    if (algorithm.kind == Algorithm::Kind::kKem) {
+      if (common) KemTalliesOf(algorithm);
+      continue;
+    }
+    if (common) TalliesOf(algorithm);
     registry.Constant(kExpectedAttempts, {{"algorithm", algorithm.name}},
                       algorithm.mean_attempts);
   }
 }
 
+WorkerMetrics::PerAlgorithm& WorkerMetrics::TalliesOf(
+    const Algorithm& algorithm) {
+  used_ |= uint64_t{1} << algorithm.index;
+  auto& tallies = signature_schemes_[algorithm.index];
+  if (tallies == nullptr) {
+    tallies = std::make_unique<PerAlgorithm>(registry_, algorithm.name);
+  }
+  return *tallies;
+}
+
+WorkerMetrics::Outcomes& WorkerMetrics::KemTalliesOf(
+    const Algorithm& algorithm) {
+  used_ |= uint64_t{1} << algorithm.index;
+  auto& tallies = kems_[algorithm.index];
+  if (tallies == nullptr) {
+    const auto series = [&](std::string_view operation) {
+      return CounterTally(
+          registry_, kKemOperations,
+          {{"algorithm", algorithm.name}, {"operation", operation}});
+    };
+    tallies = std::make_unique<Outcomes>(series("encapsulate"),
+                                         series("decapsulate"));
+  }
+  return *tallies;
+}
+
 void WorkerMetrics::Signed(const Algorithm& algorithm, const SignReport& report,
                            bool hedged, double seconds) {
-  PerAlgorithm& tallies = algorithms_[algorithm.index];
+  PerAlgorithm& tallies = TalliesOf(algorithm);
   tallies.duration.Observe(seconds);
   tallies.attempts.Observe(report.attempts);
   for (size_t reason = 0; reason < report.rejections.size(); ++reason) {
@@ -118,7 +161,15 @@ void WorkerMetrics::Signed(const Algorithm& algorithm, const SignReport& report,
 }
 
 void WorkerMetrics::Verified(const Algorithm& algorithm, bool valid) {
-  algorithms_[algorithm.index].verifications.Add(valid);
+  TalliesOf(algorithm).verifications.Add(valid);
+}
+
+void WorkerMetrics::Encapsulated(const Algorithm& algorithm) {
+  KemTalliesOf(algorithm).yes.Add();
+}
+
+void WorkerMetrics::Decapsulated(const Algorithm& algorithm) {
+  KemTalliesOf(algorithm).no.Add();
 }
 
 void WorkerMetrics::Computed(size_t jobs, double seconds) {
@@ -127,7 +178,11 @@ void WorkerMetrics::Computed(size_t jobs, double seconds) {
 }
 
 void WorkerMetrics::Flush() {
-  for (PerAlgorithm& tallies : algorithms_) tallies.Flush();
+  for (; used_ != 0; used_ &= used_ - 1) {
+    const auto index = static_cast<size_t>(std::countr_zero(used_));
+    if (signature_schemes_[index]) signature_schemes_[index]->Flush();
+    if (kems_[index]) kems_[index]->Flush();
+  }
   queue_duration_.Flush();
   compute_duration_.Flush();
   turn_size_.Flush();

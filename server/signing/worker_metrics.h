@@ -4,6 +4,8 @@
 #define PQSIGN_SERVER_SIGNING_WORKER_METRICS_H_
 
 #include <cstddef>
+#include <cstdint>
+#include <memory>
 #include <string_view>
 #include <vector>
 
@@ -26,6 +28,8 @@ class WorkerMetrics {
   void Signed(const Algorithm& algorithm, const SignReport& report, bool hedged,
               double seconds);
   void Verified(const Algorithm& algorithm, bool valid);
+  void Encapsulated(const Algorithm& algorithm);
+  void Decapsulated(const Algorithm& algorithm);
   void Computed(size_t jobs, double seconds);
   void Waited(double seconds) { queue_duration_.Observe(seconds); }
   void Dropped() { dropped_.Add(); }
@@ -61,7 +65,15 @@ class WorkerMetrics {
 
   static Outcomes CacheLookups(Registry& registry, std::string_view cache);
 
-  std::vector<PerAlgorithm> algorithms_;  // Indexed by Algorithm::index.
+  // These make the algorithm's series if need be.
+  PerAlgorithm& TalliesOf(const Algorithm& algorithm);
+  Outcomes& KemTalliesOf(const Algorithm& algorithm);
+
+  Registry& registry_;
+  // Indexed by Algorithm::index. Yes counts encapsulations.
+  std::vector<std::unique_ptr<PerAlgorithm>> signature_schemes_;
+  std::vector<std::unique_ptr<Outcomes>> kems_;
+  uint64_t used_ = 0;  // A bit for each algorithm, since the last Flush.
   HistogramTally queue_duration_;
   HistogramTally compute_duration_;
   HistogramTally turn_size_;

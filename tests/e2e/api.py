@@ -24,7 +24,7 @@ def _compile_protos() -> Any:
 _POOL = _compile_protos()
 METHODS = {
     method.name: method
-    for service in ("KeyService", "SigningService")
+    for service in ("KeyService", "SigningService", "KemService")
     for method in _POOL.FindServiceByName(f"pqsign.v1.{service}").methods
 }
 

@@ -1,5 +1,6 @@
 """ML-DSA by OpenSSL, as a second opinion on what the daemon returns."""
 
+import base64
 import subprocess
 import tempfile
 from pathlib import Path
@@ -22,6 +23,12 @@ def long_form(algorithm: str, seed: bytes) -> bytes:
 def public_key_pem(algorithm: str, seed: bytes) -> str:
     private_key = _key_from_seed(algorithm, seed)
     return subprocess.check_output(["openssl", "pkey", "-pubout"], input=private_key).decode()
+
+
+def ml_dsa_65_pem(public_key: bytes) -> str:
+    der = bytes.fromhex("308207b2300b0609608648016503040312038207a100") + public_key
+    body = base64.encodebytes(der).decode()
+    return f"-----BEGIN PUBLIC KEY-----\n{body}-----END PUBLIC KEY-----\n"
 
 
 def verifies(pem: str, message: bytes, signature: bytes, context: bytes = b"") -> bool:

@@ -202,3 +202,17 @@ def test_the_ghz_configuration_makes_a_good_request(daemon: Daemon) -> None:
     method = config["call"].split("/")[1]
     message = json_format.ParseDict(config["data"], request(method))
     assert len(daemon.api.stub(method)(message).signature) == 3309
+
+
+@pytest.mark.parametrize("algorithm", ["MLDSA44-ECDSA-P256-SHA256", "Dilithium2-AES"])
+def test_other_schemes_take_a_load(daemon: Daemon, algorithm: str) -> None:
+    load(daemon, f"--algorithm {algorithm} --operation sign,verify --count 40 --check-percent 100")
+    assert daemon.metric("pqsign_verifications_total", algorithm=algorithm, result="valid") > 0
+
+
+def test_a_load_that_cannot_run_is_refused(daemon: Daemon) -> None:
+    assert "only load is keygen" in load(daemon, "--algorithm X-Wing", status=2)
+    flags = "--operation keygen --count 3 --algorithm"
+    assert "--allow-experimental" in load(daemon, f"{flags} DilithiumG-weak", status=2)
+    load(daemon, f"{flags} X-Wing")
+    assert [key.algorithm for key in daemon.api.ListKeys().keys] == ["X-Wing"] * 3

@@ -11,6 +11,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import pytest
+from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.asymmetric import ec, ed25519, x25519
 
 import oracle
 import stored_format
@@ -98,6 +100,62 @@ def test_no_secret_is_on_disk_or_in_ordinary_memory(daemon: Daemon) -> None:
         for ordinary, locked in scans:
             assert not holds(ordinary, secret), name
             assert name in resident or not holds(locked, secret), name
+
+
+def ecdsa_secrets(seed: bytes, public_key: bytes) -> list[bytes]:
+    scalar = hashlib.shake_256(seed[32:] + b"\0").digest(48)
+    point = ec.derive_private_key(int.from_bytes(scalar), ec.SECP384R1()).public_key()
+    assert public_key.endswith(
+        point.public_bytes(
+            serialization.Encoding.X962, serialization.PublicFormat.UncompressedPoint
+        )
+    )
+    return [scalar, scalar[::-1]]  # BoringSSL's numbers are little-endian.
+
+
+def ed25519_secrets(seed: bytes, public_key: bytes) -> list[bytes]:
+    key = ed25519.Ed25519PrivateKey.from_private_bytes(seed[32:])
+    assert public_key.endswith(key.public_key().public_bytes_raw())
+    return [hashlib.sha512(seed[32:]).digest()[1:]]  # Past the bits that are cleared.
+
+
+def ml_kem_secrets(seed: bytes, public_key: bytes) -> list[bytes]:
+    expanded = hashlib.sha3_512(seed[:32] + b"\3").digest()
+    assert public_key[1152:1184] == expanded[:32]
+    return [expanded[32:], seed[32:64]]  # Sigma, and z.
+
+
+def x_wing_secrets(seed: bytes, public_key: bytes) -> list[bytes]:
+    expanded = hashlib.shake_256(seed).digest(96)
+    key = x25519.X25519PrivateKey.from_private_bytes(expanded[64:])
+    assert public_key.endswith(key.public_key().public_bytes_raw())
+    return [expanded, expanded[65:], *ml_kem_secrets(expanded, public_key)]
+
+
+@needs_root
+def test_no_classical_or_kem_secret_is_in_ordinary_memory(daemon: Daemon) -> None:
+    derivations = {
+        "MLDSA65-ECDSA-P384-SHA512": ecdsa_secrets,
+        "MLDSA65-Ed25519-SHA512": ed25519_secrets,
+        "ML-KEM-768": ml_kem_secrets,
+        "X-Wing": x_wing_secrets,
+    }
+    keys, scans = [], []
+    for name in derivations:
+        keys.append(daemon.api.KeyGen(name=name, algorithm=name).key)
+        scans.append(writable_memory(daemon.pid))
+        if name.startswith("MLDSA"):
+            daemon.api.BatchSign(requests=[{"key": name, "message": b"m"}] * 10)
+        else:
+            daemon.api.Decapsulate(key=name, ciphertext=daemon.api.Encapsulate(key=name).ciphertext)
+        scans.append(writable_memory(daemon.pid))
+        assert holds(scans[-1][0], keys[-1].public_key[-32:])
+    daemon.stop()
+
+    for key in keys:
+        seed = stored_format.secret(daemon, key.name)
+        for secret in (seed, *derivations[key.name](seed, key.public_key)):
+            assert not any(holds(ordinary, secret) for ordinary, _ in scans), key.name
 
 
 @needs_root

@@ -57,7 +57,7 @@ def test_grpcurl_needs_no_proto_file(daemon: Daemon) -> None:
     grpcurl(daemon, "pqsign.v1.KeyService/KeyGen", data={"name": "a"})
     verdict = grpcurl(daemon, "pqsign.v1.SigningService/Verify", data={"key": "a", "message": ""})
     assert json.loads(verdict) == {"valid": False}
-    for service in ("", "pqsign.v1.KeyService", "pqsign.v1.SigningService"):
+    for service in ("", "pqsign.v1.KeyService", "pqsign.v1.SigningService", "pqsign.v1.KemService"):
         health = grpcurl(daemon, "grpc.health.v1.Health/Check", data={"service": service})
         assert json.loads(health) == {"status": "SERVING"}
 
