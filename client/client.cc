@@ -20,6 +20,7 @@
 #include "common/limits.h"
 #include "core/algorithm.h"
 #include "grpc/health/v1/health.grpc.pb.h"
+#include "pqsign/v1/kem_service.grpc.pb.h"
 #include "pqsign/v1/key_service.grpc.pb.h"
 #include "pqsign/v1/seal_service.grpc.pb.h"
 #include "pqsign/v1/signing_service.grpc.pb.h"
@@ -30,6 +31,7 @@ namespace {
 namespace health = grpc::health::v1;
 
 using HealthStub = health::Health::Stub;
+using KemStub = v1::KemService::Stub;
 using KeyStub = v1::KeyService::Stub;
 using SealStub = v1::SealService::Stub;
 using SigningStub = v1::SigningService::Stub;
@@ -185,7 +187,8 @@ struct Client::Connection {
   ConnectionOptions options;
   std::shared_ptr<grpc::Channel> channel;
   std::tuple<std::unique_ptr<HealthStub>, std::unique_ptr<KeyStub>,
-             std::unique_ptr<SealStub>, std::unique_ptr<SigningStub>>
+             std::unique_ptr<SigningStub>, std::unique_ptr<KemStub>,
+             std::unique_ptr<SealStub>>
       stubs;
 };
 
@@ -199,8 +202,9 @@ absl::StatusOr<Client> Client::Create(const ConnectionOptions& options) {
                  .channel = channel,
                  .stubs = {health::Health::NewStub(channel),
                            v1::KeyService::NewStub(channel),
-                           v1::SealService::NewStub(channel),
-                           v1::SigningService::NewStub(channel)}}));
+                           v1::SigningService::NewStub(channel),
+                           v1::KemService::NewStub(channel),
+                           v1::SealService::NewStub(channel)}}));
 }
 
 absl::Status Client::CheckHealth() const {
@@ -213,6 +217,11 @@ absl::Status Client::CheckHealth() const {
         GetSeal().value_or(v1::SealStatus()).sealed() ? ": it is sealed" : ""));
   }
   return absl::OkStatus();
+}
+
+absl::StatusOr<v1::ListAlgorithmsResponse> Client::ListAlgorithms() const {
+  return connection_->Call(&KeyStub::ListAlgorithms,
+                           v1::ListAlgorithmsRequest());
 }
 
 absl::StatusOr<v1::Key> Client::KeyGen(const v1::KeyGenRequest& request) const {
@@ -332,6 +341,16 @@ absl::StatusOr<v1::RestoreResponse> Client::Restore(
     const v1::RestoreRequest::Header& header,
     absl::FunctionRef<absl::Status(Sink)> source) const {
   return connection_->Upload(&SealStub::Restore, header, source);
+}
+
+absl::StatusOr<v1::EncapsulateResponse> Client::Encapsulate(
+    const v1::EncapsulateRequest& request) const {
+  return connection_->Call(&KemStub::Encapsulate, request);
+}
+
+absl::StatusOr<v1::DecapsulateResponse> Client::Decapsulate(
+    const v1::DecapsulateRequest& request) const {
+  return connection_->Call(&KemStub::Decapsulate, request);
 }
 
 absl::StatusOr<VerifyingKey> ToVerifyingKey(const v1::Key& key) {

@@ -17,12 +17,16 @@ constexpr Method kMethods[] = {
     {"ImportKey", kImport, kNamedKey},
     {"GetKey", kRead, kNamedKey},
     {"ListKeys", kRead, kAnyKey},
+    {"ListAlgorithms", kRead, kAnyKey},
 
     {"Sign", kSign, kNamedKey},
     {"Verify", kVerify, kNamedKey},
     {"BatchSign", kSign, kAnyKey},
     {"BatchVerify", kVerify, kAnyKey},
     {"SignChunked", kSign, kNamedKey},
+
+    {"Encapsulate", kVerify, kNamedKey},
+    {"Decapsulate", kDecapsulate, kNamedKey},
 
     {"GetSeal", kRead, kAnyKey},
     {"Seal", kSeal, kEveryKey},

@@ -74,6 +74,7 @@ RpcServer::RpcServer(const Config& config, KeyManager& keys, Engine& engine,
       custodian_(custodian),
       key_service_(NewKeyService(keys, admission, registry)),
       signing_service_(NewSigningService(engine, admission, registry)),
+      kem_service_(NewKemService(engine, admission, registry)),
       seal_service_(NewSealService(custodian, admission, registry)) {}
 
 RpcServer::~RpcServer() {
@@ -92,6 +93,7 @@ absl::Status RpcServer::Start(const Gate& gate,
   builder.SetContextAllocator(std::make_unique<Exchange::Allocator>(gate));
   builder.RegisterService(key_service_.get());
   builder.RegisterService(signing_service_.get());
+  builder.RegisterService(kem_service_.get());
   builder.RegisterService(seal_service_.get());
 
   int port = 0;
@@ -116,7 +118,8 @@ absl::Status RpcServer::Start(const Gate& gate,
   health->SetServingStatus("pqsign.v1.SealService", true);
   custodian_.Watch([health](bool sealed) {
     for (const char* service :
-         {"", "pqsign.v1.KeyService", "pqsign.v1.SigningService"}) {
+         {"", "pqsign.v1.KeyService", "pqsign.v1.SigningService",
+          "pqsign.v1.KemService"}) {
       health->SetServingStatus(service, !sealed);
     }
   });

@@ -42,6 +42,7 @@ class RpcServer {
   Custodian& custodian_;
   std::unique_ptr<grpc::Service> key_service_;
   std::unique_ptr<grpc::Service> signing_service_;
+  std::unique_ptr<grpc::Service> kem_service_;
   std::unique_ptr<grpc::Service> seal_service_;
   std::unique_ptr<grpc::Server> server_;
 };
