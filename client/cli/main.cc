@@ -10,6 +10,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/status_macros.h"
+#include "client/cli/audit.h"
 #include "client/cli/health.h"
 #include "client/cli/key.h"
 #include "client/cli/signature.h"
@@ -28,14 +29,15 @@ class CommandLine {
     app_.require_subcommand(0, 1)->fallthrough();
     AddConnectionFlags(app_, daemon_);
     app_.footer(
-        "Exit status: 0 on success, 1 if a signature does not verify, 2 on any "
-        "other error.");
+        "Exit status: 0 on success, 1 if a signature or a log does not verify, "
+        "2 on any other error.");
     AddKeyCommands(AddGroup("key", "Make, import and show keys"));
     AddSignCommand();
     AddVerifyCommand();
     AddCommand(app_, "health", "Check that the daemon is serving",
                [this] { return ReportHealth(daemon_); });
     AddTlsCommands(AddGroup("tls", "Set up mutual TLS"));
+    AddAuditCommands(AddGroup("audit", "Check and search the audit log"));
   }
 
   Outcome Run(int argc, char** argv) {
@@ -165,12 +167,42 @@ class CommandLine {
         ->capture_default_str();
   }
 
+  void AddAuditCommands(CLI::App& group) {
+    CLI::App& verify =
+        AddCommand(group, "verify", "Check that a log has not been altered",
+                   [this] { return VerifyAudit(audit_); });
+    CLI::App& who = AddCommand(group, "who", "Show who made a signature",
+                               [this] { return FindWhoSigned(audit_); });
+    CLI::App& show =
+        AddCommand(group, "public-key", "Print the key that signs a log",
+                   [this] { return PrintAuditKey(audit_); });
+    who.add_option("SIG", audit_.signature_file, "The raw signature")
+        ->required();
+    for (CLI::App* command : {&verify, &who, &show}) {
+      command
+          ->add_option("DIR", audit_.folders,
+                       "The audit folder, and any that segments were moved to")
+          ->required();
+    }
+    for (CLI::App* command : {&verify, &who}) {
+      command
+          ->add_option("--public-key", audit_.public_key_file,
+                       "The key that must have signed the log")
+          ->type_name("PEM");
+    }
+    verify
+        .add_option("--anchor", audit_.anchor,
+                    "From an earlier run; shows whether the tail was cut")
+        ->type_name("SEQ:HASH");
+  }
+
   CLI::App app_{"Signs and verifies with ML-DSA keys that pqsignd holds.",
                 "pqsign"};
   ConnectionOptions daemon_;
   KeyArguments key_;
   SignatureArguments signature_;
   TlsArguments tls_;
+  AuditArguments audit_;
   std::function<Outcome()> chosen_;
 };
 

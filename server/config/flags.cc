@@ -94,6 +94,12 @@ void AddSettings(CLI::App& app, Config& config) {
             "Memory for calls in progress, in each of the two lanes");
   AddNumber(app, "--drain-seconds", config.drain_seconds, 0, 3600,
             "How long calls may take to finish after SIGTERM");
+  AddNumber(app, "--audit-segment-mib", config.audit_segment_mib, 1, 65536,
+            "The size at which a file of the audit log is closed");
+  AddNumber(app, "--audit-timeout-seconds", config.audit_timeout_seconds, 1,
+            3600, "How long the audit log's disk may take before calls fail");
+  app.add_flag("--require-sandbox", config.require_sandbox,
+               "Refuse to start on a system without seccomp or Landlock");
 }
 
 // Gives each setting to the flag of the same name, unless that flag was used.

@@ -32,12 +32,14 @@ struct MemoryPlan {
   // The workers that serve keys which must first be read from the store.
   size_t cold_workers() const { return (workers + 3) / 4; }
 
-  // Besides the workers: the threads that write and read the store.
-  size_t stacks() const { return workers + cold_workers() + 2; }
+  // Besides the workers: the threads that write and read the store, and the
+  // audit log's writer.
+  size_t stacks() const { return workers + cold_workers() + 3; }
 
-  // Besides the workers' keys: the root key, and a key that is being made.
+  // Besides the workers' keys: the root key, the audit log's key, and a key
+  // that is being made.
   size_t slots() const {
-    return cached_keys + (workers + cold_workers()) * kTurnSize + 2;
+    return cached_keys + (workers + cold_workers()) * kTurnSize + 3;
   }
 
   size_t locked_bytes() const;

@@ -25,6 +25,7 @@ namespace pqsign {
 struct SignStep {
   Message message;
   std::string* signature = nullptr;  // Receives the signature.
+  Mu mu = {};                        // A result too.
 };
 
 struct VerifyStep {

@@ -206,6 +206,7 @@ void Worker::RunJobs(Task::Clock::time_point start) {
     Operation& operation = *signing_[i];
     operation.status = sign_jobs_[i].status;
     if (!operation.status.ok()) continue;
+    std::get<SignStep>(operation.step).mu = sign_jobs_[i].mu;
     const Task::Clock::time_point submitted = operation.task->submitted_;
     metrics_.Waited(Seconds(start - submitted));
     metrics_.Signed(*operation.algorithm, sign_jobs_[i].report,

@@ -22,7 +22,6 @@
 #include "server/system/descriptor.h"
 
 namespace pqsign {
-namespace {
 
 namespace fs = std::filesystem;
 
@@ -32,14 +31,21 @@ absl::Status Cannot(std::string_view verb, const fs::path& path) {
                              absl::StrCat("cannot ", verb, " ", path.string()));
 }
 
-// A new name is durable only once the folder that holds it is synced.
 absl::Status SyncName(const fs::path& path) {
   ABSL_ASSIGN_OR_RETURN(const Descriptor folder,
                         Descriptor::Open(path.parent_path(), O_RDONLY));
   return fsync(folder.get()) == 0 ? absl::OkStatus() : Cannot("sync", path);
 }
 
-}  // namespace
+absl::Status WriteAll(const Descriptor& file, const fs::path& path,
+                      ByteView content) {
+  while (!content.empty()) {
+    const ssize_t count = write(file.get(), content.data(), content.size());
+    if (count < 0) return Cannot("write", path);
+    content = content.subspan(static_cast<size_t>(count));
+  }
+  return absl::OkStatus();
+}
 
 bool Exists(const fs::path& path) {
   std::error_code ignored;
@@ -66,11 +72,7 @@ absl::Status CreateFile(const fs::path& path, ByteView content) {
   if (!file.valid()) return Cannot("create", path);
   absl::Cleanup remove_draft = [&draft] { unlink(draft.c_str()); };
 
-  while (!content.empty()) {
-    const ssize_t count = write(file.get(), content.data(), content.size());
-    if (count < 0) return Cannot("write", path);
-    content = content.subspan(static_cast<size_t>(count));
-  }
+  ABSL_RETURN_IF_ERROR(WriteAll(file, path, content));
   if (fsync(file.get()) != 0) return Cannot("sync", path);
   if (link(draft.c_str(), path.c_str()) != 0) return Cannot("create", path);
   std::move(remove_draft).Invoke();

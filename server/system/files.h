@@ -5,12 +5,24 @@
 #define PQSIGN_SERVER_SYSTEM_FILES_H_
 
 #include <filesystem>
+#include <string_view>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "core/bytes.h"
+#include "server/system/descriptor.h"
 
 namespace pqsign {
+
+// The error in errno, as "cannot VERB PATH: cause".
+absl::Status Cannot(std::string_view verb, const std::filesystem::path& path);
+
+// A new name is durable only once the folder that holds it is synced.
+absl::Status SyncName(const std::filesystem::path& path);
+
+// Does not sync. `path` is for the error.
+absl::Status WriteAll(const Descriptor& file, const std::filesystem::path& path,
+                      ByteView content);
 
 // False only if nothing has that name. Something unreadable does exist.
 bool Exists(const std::filesystem::path& path);

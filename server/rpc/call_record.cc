@@ -1,0 +1,175 @@
+#include "server/rpc/call_record.h"
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "core/bytes.h"
+#include "formats/audit/entry.h"
+#include "google/protobuf/descriptor.h"
+#include "google/protobuf/message.h"
+#include "policy/permission.h"
+#include "server/access/gate.h"
+#include "server/access/identity.h"
+#include "server/access/methods.h"
+#include "server/audit/log.h"
+#include "server/keys/key_info.h"
+#include "server/signing/task.h"
+
+namespace pqsign {
+namespace {
+
+using Field = google::protobuf::FieldDescriptor;
+using Proto = google::protobuf::Message;
+
+constexpr size_t kUsualItemSize = 256;
+
+AuditEntry Opening(std::string_view method, const Identity& who) {
+  AuditEntry entry(method);
+  entry.Text("who", who.name);
+  if (!who.claims.empty()) {
+    entry.BeginObject("claims");
+    for (const auto& [name, value] : who.claims) entry.Pair(name, value);
+    entry.EndObject();
+  }
+  return entry;
+}
+
+void AddOutcome(AuditEntry& entry, const absl::Status& status) {
+  entry.Text("outcome", absl::StatusCodeToString(status.code()));
+  if (!status.ok()) entry.Text("reason", status.message(), 256);
+}
+
+// The members of an item, each named once: the first to give a name wins.
+class Item {
+ public:
+  explicit Item(AuditEntry& entry) : entry_(entry) {}
+
+  void AddFieldsOf(const Proto& message) {
+    std::vector<const Field*> fields;
+    message.GetReflection()->ListFields(message, &fields);
+    for (const Field* field : fields) {
+      if (field->is_repeated() || field->options().debug_redact()) continue;
+      if (field->cpp_type() != Field::CPPTYPE_MESSAGE) {
+        AddScalar(message, field);
+      } else if (field->name() == "key") {
+        AddFieldsOf(message.GetReflection()->GetMessage(message, field));
+      }
+    }
+  }
+
+ private:
+  void AddScalar(const Proto& message, const Field* field) {
+    const std::string_view name =
+        field->name() == "name" ? "key" : field->name();
+    if (std::ranges::count(named_, name) > 0) return;
+    named_.push_back(name);
+    const google::protobuf::Reflection& values = *message.GetReflection();
+    if (field->type() == Field::TYPE_BOOL) {
+      entry_.Flag(name, values.GetBool(message, field));
+    } else if (field->type() == Field::TYPE_UINT32) {
+      entry_.Number(name, values.GetUInt32(message, field));
+    } else if (field->type() == Field::TYPE_UINT64) {
+      entry_.Number(name, values.GetUInt64(message, field));
+    } else if (field->type() == Field::TYPE_ENUM) {
+      entry_.Text(name, values.GetEnum(message, field)->name());
+    } else if (field->type() == Field::TYPE_STRING &&
+               (name == "key" || name == "algorithm")) {
+      entry_.Text(name, values.GetString(message, field), kMaxKeyNameSize);
+    }
+  }
+
+  AuditEntry& entry_;
+  std::vector<std::string_view> named_;
+};
+
+// The gate records its own denials, and the other failures never reach a key.
+bool IsWorthRecording(const Operation& operation) {
+  using enum absl::StatusCode;
+  constexpr std::array kAnswersOfKeys = {kNotFound, kFailedPrecondition,
+                                         kDataLoss, kInternal};
+  if (std::holds_alternative<VerifyStep>(operation.step)) return false;
+  return operation.status.ok()
+             ? std::holds_alternative<SignStep>(operation.step)
+             : std::ranges::count(kAnswersOfKeys, operation.status.code()) > 0;
+}
+
+}  // namespace
+
+Recording RecordingOf(const Method& method) {
+  switch (method.permission) {
+    case Permission::kRead:
+    case Permission::kVerify:
+      return Recording::kNone;
+    case Permission::kSign:
+    case Permission::kDecapsulate:
+      return Recording::kUse;
+    default:
+      return method.name == "Seal" ? Recording::kEmergency : Recording::kChange;
+  }
+}
+
+AuditEntry CallEntry(const Method& method, const Identity& who,
+                     const Proto& request, const Proto* response,
+                     const absl::Status* outcome) {
+  AuditEntry entry = Opening(method.name, who);
+  entry.BeginList("items").BeginObject();
+  Item item(entry);
+  if (response != nullptr) item.AddFieldsOf(*response);
+  item.AddFieldsOf(request);
+  if (outcome == nullptr) {
+    entry.Text("outcome", "BEGUN");
+  } else {
+    AddOutcome(entry, *outcome);
+  }
+  entry.EndObject().EndList();
+  return entry;
+}
+
+std::optional<AuditEntry> SigningEntry(const Method& method,
+                                       const Identity& who,
+                                       std::span<const Operation> operations) {
+  if (std::ranges::none_of(operations, IsWorthRecording)) return std::nullopt;
+  AuditEntry entry = Opening(method.name, who);
+  entry.Reserve(operations.size() * kUsualItemSize);
+  entry.BeginList("items");
+  for (const Operation& operation : operations) {
+    if (!IsWorthRecording(operation)) continue;
+    entry.BeginObject()
+        .Text("key", operation.key_name, kMaxKeyNameSize)
+        .Number("version", operation.version);
+    if (operation.deterministic) entry.Flag("deterministic", true);
+    if (operation.status.ok()) {
+      const auto& sign = std::get<SignStep>(operation.step);
+      entry.Signature(sign.mu, AsBytes(*sign.signature)).Text("outcome", "OK");
+    } else {
+      AddOutcome(entry, operation.status);
+    }
+    entry.EndObject();
+  }
+  entry.EndList();
+  return entry;
+}
+
+void RecordDenial(AuditLog& log, const Denial& denial) {
+  if (!log.denials().Admit(denial.method, denial.status.code(),
+                           denial.who != nullptr)) {
+    return;
+  }
+  AuditEntry entry = Opening(denial.method, *denial.who);
+  entry.Flag("denied", true).BeginList("items").BeginObject();
+  if (!denial.key.empty()) entry.Text("key", denial.key);
+  AddOutcome(entry, denial.status);
+  entry.EndObject().EndList();
+  log.Append(std::move(entry), [](const absl::Status&) {});
+}
+
+}  // namespace pqsign
