@@ -1,9 +1,13 @@
 #include "server/daemon.h"
 
+#include <chrono>
 #include <cstddef>
+#include <functional>
 #include <memory>
+#include <span>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "absl/log/log.h"
 #include "absl/status/status.h"
@@ -13,10 +17,17 @@
 #include "common/version.h"
 #include "core/backend.h"
 #include "core/self_test.h"
+#include "formats/audit/entry.h"
+#include "formats/audit/record.h"
+#include "formats/audit/segments.h"
 #include "prometheus/exposer.h"
 #include "server/access/authenticator.h"
 #include "server/access/gate.h"
+#include "server/audit/checkpoint_key.h"
+#include "server/audit/journal.h"
+#include "server/audit/log.h"
 #include "server/config/config.h"
+#include "server/confinement.h"
 #include "server/keys/data_folder.h"
 #include "server/keys/key_manager.h"
 #include "server/keys/keyring.h"
@@ -27,8 +38,10 @@
 #include "server/metrics/registry.h"
 #include "server/queue/admission.h"
 #include "server/queue/caller.h"
+#include "server/rpc/call_record.h"
 #include "server/rpc/server.h"
 #include "server/rpc/tls.h"
+#include "server/sandbox/sandbox.h"
 #include "server/signing/engine.h"
 #include "server/system/heap.h"
 #include "server/system/process.h"
@@ -64,6 +77,22 @@ void ExportAdmission(Registry& registry, const Admission& admission) {
   }
 }
 
+void ExportSandbox(Registry& registry, std::span<const SandboxLayer> sandbox) {
+  for (const auto& [name, status] : sandbox) {
+    registry.Constant({"pqsign_sandbox", "1 if this layer is in force."},
+                      {{"layer", name}}, status.ok() ? 1 : 0);
+  }
+}
+
+AuditEntry StartEntry(const Journal& journal,
+                      std::span<const SandboxLayer> sandbox) {
+  AuditEntry entry(kStartEvent);
+  entry.Text("build", kVersion)
+      .Number("torn_bytes", journal.segment().torn_bytes());
+  for (const auto& [name, status] : sandbox) entry.Flag(name, status.ok());
+  return entry;
+}
+
 }  // namespace
 
 absl::Status RunDaemon(const Config& config) {
@@ -72,10 +101,7 @@ absl::Status RunDaemon(const Config& config) {
   LimitSpareHeap();
   ABSL_ASSIGN_OR_RETURN(const Backend backend, Backend::Find(config.backend));
   ABSL_RETURN_IF_ERROR(KnownAnswerTest(backend));
-  std::shared_ptr<grpc::ServerCredentials> tls;
-  if (config.listen) {
-    ABSL_ASSIGN_OR_RETURN(tls, LoadTlsCredentials(config.tls));
-  }
+  if (config.listen) ABSL_RETURN_IF_ERROR(CheckTlsFilesExist(config.tls));
 
   ABSL_ASSIGN_OR_RETURN(const std::unique_ptr<LockedMemory> memory,
                         LockedMemory::Create(MemoryPlan::Fit(
@@ -85,22 +111,43 @@ absl::Status RunDaemon(const Config& config) {
                           return DataFolder::Open(
                               config.data_dir, config.seal_key_file, *memory);
                         }));
+  CheckpointKey audit_key(config.data_dir, *memory, backend);
+  ABSL_ASSIGN_OR_RETURN(
+      const std::unique_ptr<Journal> journal,
+      Journal::Open(config.data_dir / kAuditFolder,
+                    config.audit_segment_mib << 20, audit_key));
+  ABSL_RETURN_IF_ERROR(
+      RunLocked(*memory, [&] { return audit_key.Load(folder.root_key()); }));
   Keyring keyring(std::move(folder), *memory, backend);
+
+  // No thread outlives the steps above, and gRPC has not yet started its own.
+  ABSL_ASSIGN_OR_RETURN(const std::vector<SandboxLayer> sandbox,
+                        Confine(config));
+  std::shared_ptr<grpc::ServerCredentials> tls;
+  if (config.listen) {
+    ABSL_ASSIGN_OR_RETURN(tls, LoadTlsCredentials(config.tls));
+  }
 
   // The parts stop in the reverse of this order, so calls drain first.
   const auto registry = std::make_shared<Registry>();
+  AuditEntry start = StartEntry(*journal, sandbox);
+  AuditLog audit(*journal, std::chrono::seconds(config.audit_timeout_seconds),
+                 *memory, *registry);
+  // On a full disk the daemon still starts, and serves once there is room.
+  audit.AppendAndSign(std::move(start)).IgnoreError();
   Admission admission(config.max_pending_mib << 20);
   KeyManager keys(keyring, *memory, *registry);
   Engine engine(keyring, *memory, *registry, backend,
                 config.public_key_cache_size);
   ExportSetup(*registry, *memory, backend);
   ExportAdmission(*registry, admission);
+  ExportSandbox(*registry, sandbox);
 
   Authenticator authenticator;
-  const Gate gate = {authenticator, /*on_denial=*/[](const Denial&) {}};
+  const Gate gate = {authenticator, std::bind_front(RecordDenial, std::ref(audit))};
 
   std::unique_ptr<prometheus::Exposer> metrics;
-  RpcServer server(config, keys, engine, admission, *registry);
+  RpcServer server(config, keys, engine, admission, audit, *registry);
   if (config.metrics_address) {
     ABSL_ASSIGN_OR_RETURN(metrics,
                           ServeMetrics(*config.metrics_address, registry));

@@ -132,5 +132,24 @@ def dashboard() -> Dashboard:
                     {"{{cache}}": total(series("cache_entries"), "cache")},
                 ),
             ],
+            "Audit log": [
+                graph(
+                    "Free space",
+                    "On the log's disk. When it runs out, nothing is signed.",
+                    "bytes",
+                    {"{{instance}}": series("audit_free_bytes")},
+                ),
+                percentiles(
+                    "Commit",
+                    "Chaining, writing and syncing. Every signature waits for one.",
+                    "audit_commit_duration_seconds",
+                ),
+                graph(
+                    "Records per sync",
+                    "Calls that arrive during one sync share the next.",
+                    "short",
+                    {"mean": mean("audit_commit_size")},
+                ),
+            ],
         },
     )

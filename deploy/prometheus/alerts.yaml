@@ -37,6 +37,34 @@ groups:
         annotations:
           summary: Requests failed with {{ $labels.code }}. Suspect the hardware or the key store.
 
+      - alert: PqsignAuditFailing
+        expr: pqsign_audit_healthy == 0
+        labels: { severity: critical }
+        annotations:
+          summary: The audit log cannot be written, so nothing is signed. Its disk is full or stuck.
+
+      - alert: PqsignAuditDiskLow
+        expr: |
+          pqsign_audit_free_bytes < 2^30
+          or
+          predict_linear(pqsign_audit_free_bytes[1h], 6 * 3600) < 0
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: The audit log's disk has under 1 GiB or six hours left. Move closed segments away.
+
+      - alert: PqsignAuditLogCut
+        expr: resets(pqsign_audit_last_record[1d]) > 0
+        labels: { severity: critical }
+        annotations:
+          summary: The audit log has fewer records than it had. Its tail was cut, or it was replaced.
+
+      - alert: PqsignSandboxMissing
+        expr: pqsign_sandbox == 0
+        labels: { severity: warning }
+        annotations:
+          summary: The daemon runs without {{ $labels.layer }}, which its system lacks.
+
       - alert: PqsignRefusingCalls
         expr: |
           sum without (method, code) (rate(pqsign_requests_total{code=~"RESOURCE_EXHAUSTED|UNAVAILABLE"}[5m]))

@@ -9,6 +9,8 @@
 
 #include <chrono>
 #include <cstddef>
+#include <optional>
+#include <utility>
 
 #include "absl/container/inlined_vector.h"
 #include "absl/status/status.h"
@@ -18,8 +20,10 @@
 #include "grpcpp/support/byte_buffer.h"
 #include "grpcpp/support/status.h"
 #include "server/access/gate.h"
+#include "server/audit/log.h"
 #include "server/queue/admission.h"
 #include "server/queue/caller.h"
+#include "server/rpc/call_record.h"
 #include "server/rpc/door.h"
 
 namespace pqsign {
@@ -31,10 +35,10 @@ class Exchange final : public grpc::CallbackServerContext, public Caller {
   // Makes every context of a server an Exchange.
   class Allocator final : public grpc::ContextAllocator {
    public:
-    explicit Allocator(const Gate& gate) : gate_(gate) {}
+    Allocator(const Gate& gate, AuditLog& audit) : gate_(gate), audit_(audit) {}
 
     grpc::CallbackServerContext* NewCallbackServerContext() override {
-      return new Exchange(gate_);
+      return new Exchange(gate_, audit_);
     }
     void Release(grpc::CallbackServerContext* context) override {
       delete context;
@@ -52,6 +56,7 @@ class Exchange final : public grpc::CallbackServerContext, public Caller {
 
    private:
     const Gate& gate_;
+    AuditLog& audit_;
   };
 
   // What one signature or key costs beyond its request: its reply, and the
@@ -66,9 +71,31 @@ class Exchange final : public grpc::CallbackServerContext, public Caller {
 
   const Method& method() const { return door_->access; }
   Pass& pass() { return pass_; }
+  AuditLog& audit() { return audit_; }
 
   // Takes `bytes` more of the lane's budget, for the rest of the call.
   absl::Status Admit(size_t bytes);
+
+  // Calls `reply`, on any thread, once `entry` or the record of a denial is on
+  // disk. It gets `status`, or the log's error in place of a key's result.
+  template <typename Reply>
+  void Record(std::optional<AuditEntry> entry, absl::Status status,
+              Reply reply) {
+    if (!entry && !absl::IsPermissionDenied(status)) {
+      reply(std::move(status));
+      return;
+    }
+    const bool needs_record = RecordingOf(method()) == Recording::kUse;
+    auto done = [status = std::move(status), needs_record,
+                 reply](const absl::Status& recorded) {
+      reply(status.ok() && needs_record ? recorded : status);
+    };
+    if (entry) {
+      audit_.Append(*std::move(entry), std::move(done));
+    } else {
+      audit_.Flush(std::move(done));
+    }
+  }
 
   // Counts the call. If `status` is OK, also writes `response` to `wire`.
   grpc::Status End(absl::Status status,
@@ -80,10 +107,11 @@ class Exchange final : public grpc::CallbackServerContext, public Caller {
   absl::Status StillWaiting() const override;
 
  private:
-  explicit Exchange(const Gate& gate) : pass_(gate) {}
+  Exchange(const Gate& gate, AuditLog& audit) : pass_(gate), audit_(audit) {}
 
   const Door* door_ = nullptr;
   Pass pass_;
+  AuditLog& audit_;
   Flow flow_;
   std::chrono::steady_clock::time_point arrived_;
   absl::InlinedVector<Admission::Ticket, 1> tickets_;

@@ -67,16 +67,26 @@ void SetLimits(grpc::ServerBuilder& builder) {
 }  // namespace
 
 RpcServer::RpcServer(const Config& config, KeyManager& keys, Engine& engine,
-                     Admission& admission, Registry& registry)
+                     Admission& admission, AuditLog& audit, Registry& registry)
     : config_(config),
+      audit_(audit),
       key_service_(NewKeyService(keys, admission, registry)),
       signing_service_(NewSigningService(engine, admission, registry)) {}
 
 RpcServer::~RpcServer() {
   if (server_ == nullptr) return;
+  audit_.WatchHealth(nullptr);
   server_->GetHealthCheckService()->Shutdown();
   server_->Shutdown(std::chrono::system_clock::now() +
                     std::chrono::seconds(config_.drain_seconds));
+}
+
+void RpcServer::ReportHealth() {
+  const bool serving = audit_.Health().ok();
+  for (const char* service :
+       {"", "pqsign.v1.KeyService", "pqsign.v1.SigningService"}) {
+    server_->GetHealthCheckService()->SetServingStatus(service, serving);
+  }
 }
 
 absl::Status RpcServer::Start(const Gate& gate,
@@ -85,7 +95,7 @@ absl::Status RpcServer::Start(const Gate& gate,
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   grpc::ServerBuilder builder;
   SetLimits(builder);
-  builder.SetContextAllocator(std::make_unique<Exchange::Allocator>(gate));
+  builder.SetContextAllocator(std::make_unique<Exchange::Allocator>(gate, audit_));
   builder.RegisterService(key_service_.get());
   builder.RegisterService(signing_service_.get());
 
@@ -106,10 +116,7 @@ absl::Status RpcServer::Start(const Gate& gate,
         config_.listen && port == 0 ? config_.listen->ToString() : socket,
         ": it is in use, not this machine's, or not open to this user"));
   }
-  for (const char* service :
-       {"pqsign.v1.KeyService", "pqsign.v1.SigningService"}) {
-    server_->GetHealthCheckService()->SetServingStatus(service, true);
-  }
+  audit_.WatchHealth([this] { ReportHealth(); });
   LOG(INFO) << "Listening on " << socket;
   LOG_IF(INFO, config_.listen) << "Listening on " << config_.listen->host << ":"
                                << port << " with mutual TLS";

@@ -7,6 +7,7 @@
 
 #include "absl/status/status.h"
 #include "server/access/gate.h"
+#include "server/audit/log.h"
 #include "server/config/config.h"
 #include "server/keys/key_manager.h"
 #include "server/metrics/registry.h"
@@ -25,7 +26,7 @@ namespace pqsign {
 class RpcServer {
  public:
   RpcServer(const Config& config, KeyManager& keys, Engine& engine,
-            Admission& admission, Registry& registry);
+            Admission& admission, AuditLog& audit, Registry& registry);
 
   // Refuses new calls, and gives those in progress the configured time to
   // finish before it cancels them.
@@ -37,7 +38,10 @@ class RpcServer {
                      std::shared_ptr<grpc::ServerCredentials> tls);
 
  private:
+  void ReportHealth();
+
   const Config& config_;
+  AuditLog& audit_;
   std::unique_ptr<grpc::Service> key_service_;
   std::unique_ptr<grpc::Service> signing_service_;
   std::unique_ptr<grpc::Server> server_;

@@ -1,10 +1,12 @@
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "absl/status/status.h"
 #include "pqsign/v1/signing_service.grpc.pb.h"
 #include "server/rpc/action.h"
+#include "server/rpc/call_record.h"
 #include "server/rpc/convert.h"
 #include "server/rpc/door.h"
 #include "server/rpc/services.h"
@@ -34,6 +36,11 @@ class SingleCall final : public UnaryCall<Request, Response>, private Task {
   void Done() override {
     if (operation_.status.ok()) Encode(operation_, this->response());
     this->Finish(operation_.status);
+  }
+
+  std::optional<AuditEntry> Describe(const absl::Status&) override {
+    return SigningEntry(this->exchange().method(), this->exchange().identity(),
+                        {&operation_, 1});
   }
 
   Engine& engine_;
@@ -85,6 +92,10 @@ class BatchCall final : public UnaryCall<Request, Response>, private Task {
     }
     door_.items.Add(absl::StatusCode::kOk, succeeded);
     this->Finish(this->exchange().StillWaiting());
+  }
+
+  std::optional<AuditEntry> Describe(const absl::Status&) override {
+    return SigningEntry(door_.access, this->exchange().identity(), operations_);
   }
 
   const BatchDoor& door_;

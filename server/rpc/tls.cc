@@ -1,15 +1,34 @@
 #include "server/rpc/tls.h"
 
 #include <memory>
+#include <string_view>
 
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
 #include "formats/tls_files.h"
 #include "grpcpp/security/server_credentials.h"
 #include "grpcpp/security/tls_credentials_options.h"
 #include "server/config/config.h"
+#include "server/system/files.h"
 
 namespace pqsign {
+namespace {
+
+constexpr std::string_view kAdvice =
+    "--listen needs certificates: run `pqsign tls init`, or give --tls-ca, "
+    "--tls-cert and --tls-key";
+
+}  // namespace
+
+absl::Status CheckTlsFilesExist(const TlsPaths& files) {
+  for (const auto& path : {files.ca, files.cert, files.key}) {
+    if (Exists(path)) continue;
+    return absl::NotFoundError(
+        absl::StrCat(path.string(), ": No such file or directory. ", kAdvice));
+  }
+  return absl::OkStatus();
+}
 
 absl::StatusOr<std::shared_ptr<grpc::ServerCredentials>> LoadTlsCredentials(
     const TlsPaths& files) {
@@ -17,8 +36,7 @@ absl::StatusOr<std::shared_ptr<grpc::ServerCredentials>> LoadTlsCredentials(
   ABSL_ASSIGN_OR_RETURN(
       const TlsProvider provider,
       LoadTlsFiles({.ca = files.ca, .cert = files.cert, .key = files.key},
-                   "--listen needs certificates: run `pqsign tls init`, or "
-                   "give --tls-ca, --tls-cert and --tls-key"));
+                   kAdvice));
 
   // The key exchange is left to gRPC, which prefers X25519MLKEM768.
   ABSL_ASSIGN_OR_RETURN(tls::TlsServerCredentialsOptions options,

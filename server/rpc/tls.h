@@ -5,6 +5,7 @@
 
 #include <memory>
 
+#include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "server/config/config.h"
 
@@ -18,6 +19,10 @@ namespace pqsign {
 // missing or malformed, or if the key is not the certificate's.
 absl::StatusOr<std::shared_ptr<grpc::ServerCredentials>> LoadTlsCredentials(
     const TlsPaths& files);
+
+// Starts no thread, unlike loading them, so it can come before the sandbox and
+// before anything is created.
+absl::Status CheckTlsFilesExist(const TlsPaths& files);
 
 }  // namespace pqsign
 

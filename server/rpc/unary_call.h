@@ -1,5 +1,5 @@
 // The steps that every unary method takes: authenticate, admit, parse,
-// authorize, start, reply.
+// authorize, start, record, reply.
 
 #ifndef PQSIGN_SERVER_RPC_UNARY_CALL_H_
 #define PQSIGN_SERVER_RPC_UNARY_CALL_H_
@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <optional>
 #include <utility>
 
 #include "absl/status/status.h"
@@ -17,6 +18,7 @@
 #include "grpcpp/support/byte_buffer.h"
 #include "grpcpp/support/server_callback.h"
 #include "server/rpc/action.h"
+#include "server/rpc/call_record.h"
 #include "server/rpc/door.h"
 #include "server/rpc/exchange.h"
 #include "server/rpc/shape.h"
@@ -55,11 +57,10 @@ class UnaryCall {
 
  protected:
   void Finish(absl::Status status) {
-    Reactor* reactor = reactor_;
-    grpc::Status outcome =
-        exchange_.End(std::move(status), response_, response_wire_);
-    delete this;
-    reactor->Finish(std::move(outcome));
+    std::optional<AuditEntry> entry;
+    if (recording_ != Recording::kNone) entry = Describe(status);
+    exchange_.Record(std::move(entry), std::move(status),
+                     [this](absl::Status last) { Reply(std::move(last)); });
   }
 
   Exchange& exchange() { return exchange_; }
@@ -67,8 +68,14 @@ class UnaryCall {
   Response& response() { return response_; }
 
  private:
-  // Either fails, or sees to it that Finish is called.
+  // Either fails, or sees to it that Finish is called. It never blocks.
   virtual absl::Status Start() = 0;
+
+  // The call's audit record.
+  virtual std::optional<AuditEntry> Describe(const absl::Status& outcome) {
+    return CallEntry(exchange_.method(), exchange_.identity(), request_,
+                     outcome.ok() ? &response_ : nullptr, &outcome);
+  }
 
   absl::Status Enter() {
     ABSL_RETURN_IF_ERROR(exchange_.Authenticate());
@@ -80,13 +87,39 @@ class UnaryCall {
     ABSL_RETURN_IF_ERROR(Parse(request_wire_, request_));
     ABSL_RETURN_IF_ERROR(
         exchange_.pass().Authorize(ActionOf(exchange_.method(), request_)));
-    return Start();
+    return StartOnRecord();
+  }
+
+  absl::Status StartOnRecord() {
+    const Recording recording = RecordingOf(exchange_.method());
+    if (recording == Recording::kUse || recording == Recording::kChange) {
+      ABSL_RETURN_IF_ERROR(exchange_.audit().Health());
+    }
+    recording_ = recording;
+    if (recording != Recording::kChange) return Start();
+    exchange_.audit().Append(
+        CallEntry(exchange_.method(), exchange_.identity(), request_, nullptr,
+                  nullptr),
+        [this](absl::Status status) {
+          if (status.ok()) status = Start();
+          if (!status.ok()) Finish(std::move(status));
+        });
+    return absl::OkStatus();
+  }
+
+  void Reply(absl::Status status) {
+    Reactor* reactor = reactor_;
+    grpc::Status outcome =
+        exchange_.End(std::move(status), response_, response_wire_);
+    delete this;
+    reactor->Finish(std::move(outcome));
   }
 
   Exchange& exchange_;
   Reactor* reactor_;
   Wire& request_wire_;
   Wire& response_wire_;
+  Recording recording_ = Recording::kNone;  // Until the call is let in.
 
   // The first block is enough for the messages of one signature.
   alignas(std::max_align_t) std::array<char, 1024> first_block_;

@@ -18,6 +18,7 @@
 #include "server/keys/key_info.h"
 #include "server/queue/admission.h"
 #include "server/rpc/action.h"
+#include "server/rpc/call_record.h"
 #include "server/rpc/convert.h"
 #include "server/rpc/door.h"
 #include "server/rpc/exchange.h"
@@ -106,6 +107,7 @@ class Upload final : public grpc::ServerReadReactor<grpc::ByteBuffer>,
       return absl::InvalidArgumentError("the stream ended before its header");
     }
     ABSL_RETURN_IF_ERROR(StillAllowed());
+    ABSL_RETURN_IF_ERROR(exchange_.audit().Health());
     const Message message = hasher_->Finish();
     operation_.step =
         SignStep{message, response_.mutable_response()->mutable_signature()};
@@ -131,7 +133,15 @@ class Upload final : public grpc::ServerReadReactor<grpc::ByteBuffer>,
   }
 
   void Reply(absl::Status status) {
-    Finish(exchange_.End(std::move(status), response_, response_wire_));
+    std::optional<AuditEntry> entry;
+    if (!key_name_.empty()) {
+      entry = SigningEntry(exchange_.method(), exchange_.identity(),
+                           {&operation_, 1});
+    }
+    exchange_.Record(
+        std::move(entry), std::move(status), [this](absl::Status last) {
+          Finish(exchange_.End(std::move(last), response_, response_wire_));
+        });
   }
 
   Exchange& exchange_;

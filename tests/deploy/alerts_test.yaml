@@ -143,3 +143,60 @@ tests:
           - exp_labels: { severity: warning, instance: small, cache: stored_keys }
             exp_annotations:
               summary: Keys are loaded again for 25% of operations. Raise --key-cache-size.
+
+  - name: an audit log that fails, and then recovers
+    interval: 1m
+    input_series:
+      - { series: 'pqsign_audit_healthy{instance="a"}', values: 1 0 1 }
+    alert_rule_test:
+      - { alertname: PqsignAuditFailing, eval_time: 2m }
+      - alertname: PqsignAuditFailing
+        eval_time: 1m
+        exp_alerts:
+          - exp_labels: { severity: critical, instance: a }
+            exp_annotations:
+              summary: The audit log cannot be written, so nothing is signed. Its disk is full or stuck.
+
+  - name: an audit disk that is nearly full or fills fast, but not one that fills slowly
+    interval: 1m
+    input_series:
+      - { series: 'pqsign_audit_free_bytes{instance="low"}', values: 1000000000+0x20 }
+      - { series: 'pqsign_audit_free_bytes{instance="fast"}', values: 300000000000-1000000000x20 }
+      - { series: 'pqsign_audit_free_bytes{instance="slow"}', values: 400000000000-1000000000x20 }
+    alert_rule_test:
+      - { alertname: PqsignAuditDiskLow, eval_time: 9m }
+      - alertname: PqsignAuditDiskLow
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: { severity: warning, instance: low }
+            exp_annotations: &low
+              summary: The audit log's disk has under 1 GiB or six hours left. Move closed segments away.
+          - { exp_labels: { severity: warning, instance: fast }, exp_annotations: *low }
+
+  - name: an audit log that comes back shorter, but not one that goes on after a restart
+    interval: 1m
+    input_series:
+      - { series: 'pqsign_audit_last_record{instance="cut"}', values: 50 90 _ 70 }
+      - { series: 'pqsign_audit_last_record{instance="whole"}', values: 50 90 _ 95 }
+    alert_rule_test:
+      - { alertname: PqsignAuditLogCut, eval_time: 2m }
+      - alertname: PqsignAuditLogCut
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: { severity: critical, instance: cut }
+            exp_annotations:
+              summary: The audit log has fewer records than it had. Its tail was cut, or it was replaced.
+
+  - name: a layer of the sandbox that goes missing
+    interval: 1m
+    input_series:
+      - { series: 'pqsign_sandbox{layer="landlock"}', values: 1 0 }
+      - { series: 'pqsign_sandbox{layer="seccomp"}', values: 1 1 }
+    alert_rule_test:
+      - { alertname: PqsignSandboxMissing, eval_time: 0m }
+      - alertname: PqsignSandboxMissing
+        eval_time: 1m
+        exp_alerts:
+          - exp_labels: { severity: warning, layer: landlock }
+            exp_annotations:
+              summary: The daemon runs without landlock, which its system lacks.

@@ -61,6 +61,7 @@ class Daemon:
         # Not pytest's tmp_path, which is too long for a socket and closed to other users.
         self.home = Path(tempfile.mkdtemp(prefix="pqsign-"))
         self.data_dir = self.home / "data/pqsign"
+        self.audit_dir = self.data_dir / "audit"
         self.seal_key_file = self.home / "config/pqsign/seal.key"
         self.tls_dir = self.home / "config/pqsign/tls"
         self.socket = self.home / "run/pqsign/pqsignd.sock"

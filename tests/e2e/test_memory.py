@@ -66,7 +66,7 @@ def test_no_secret_is_on_disk_or_in_ordinary_memory(daemon: Daemon) -> None:
 
     key = daemon.api.KeyGen(name="a").key
     scans = [writable_memory(daemon.pid), use_and_scan()]
-    files = b"".join(path.read_bytes() for path in daemon.data_dir.iterdir())
+    files = b"".join(path.read_bytes() for path in daemon.data_dir.rglob("*.*"))
     daemon.stop()
     files += (daemon.data_dir / "keys.db").read_bytes() + daemon.log.encode()
     daemon.start()

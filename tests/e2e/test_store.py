@@ -164,7 +164,8 @@ def test_a_second_daemon(daemon: Daemon) -> None:
 )
 def test_a_tampered_record_is_never_used(stopped: Daemon, change: str) -> None:
     [(name,)] = sql(stopped, f"UPDATE keys SET {change} WHERE name = 'a' RETURNING name")
-    before = snapshot(stopped)
+    store = stopped.data_dir / "keys.db"
+    before = store.read_bytes()
     api = stopped.start().api
     for use in (
         lambda: api.Sign(key=name, message=b""),
@@ -179,7 +180,7 @@ def test_a_tampered_record_is_never_used(stopped: Daemon, change: str) -> None:
     assert_signs(stopped, "b")
     assert "fails authentication" in stopped.log
     stopped.stop()
-    assert snapshot(stopped) == before
+    assert store.read_bytes() == before
 
 
 def test_a_damaged_name_hides_no_other_key(stopped: Daemon) -> None:
