@@ -53,15 +53,16 @@ class Item {
  public:
   explicit Item(AuditEntry& entry) : entry_(entry) {}
 
+  // NOLINTNEXTLINE(misc-no-recursion): no message of the API contains itself.
   void AddFieldsOf(const Proto& message) {
     std::vector<const Field*> fields;
     message.GetReflection()->ListFields(message, &fields);
     for (const Field* field : fields) {
       if (field->is_repeated() || field->options().debug_redact()) continue;
-      if (field->cpp_type() != Field::CPPTYPE_MESSAGE) {
-        AddScalar(message, field);
-      } else if (field->name() == "key") {
+      if (field->cpp_type() == Field::CPPTYPE_MESSAGE) {
         AddFieldsOf(message.GetReflection()->GetMessage(message, field));
+      } else {
+        AddScalar(message, field);
       }
     }
   }
@@ -82,8 +83,10 @@ class Item {
     } else if (field->type() == Field::TYPE_ENUM) {
       entry_.Text(name, values.GetEnum(message, field)->name());
     } else if (field->type() == Field::TYPE_STRING &&
-               (name == "key" || name == "algorithm")) {
+               (name == "key" || name == "algorithm" || name == "kind")) {
       entry_.Text(name, values.GetString(message, field), kMaxKeyNameSize);
+    } else if (name == "recovery_key_id") {
+      entry_.Hex(name, AsBytes(values.GetString(message, field)));
     }
   }
 
@@ -96,9 +99,8 @@ bool IsWorthRecording(const Operation& operation) {
   using enum absl::StatusCode;
   constexpr std::array kAnswersOfKeys = {kNotFound, kFailedPrecondition,
                                          kDataLoss, kInternal};
-  if (std::holds_alternative<VerifyStep>(operation.step)) return false;
   return operation.status.ok()
-             ? std::holds_alternative<SignStep>(operation.step)
+             ? !std::holds_alternative<HashStep>(operation.step)
              : std::ranges::count(kAnswersOfKeys, operation.status.code()) > 0;
 }
 
@@ -134,7 +136,7 @@ AuditEntry CallEntry(const Method& method, const Identity& who,
   return entry;
 }
 
-std::optional<AuditEntry> SigningEntry(const Method& method,
+std::optional<AuditEntry> OperationsEntry(const Method& method,
                                        const Identity& who,
                                        std::span<const Operation> operations) {
   if (std::ranges::none_of(operations, IsWorthRecording)) return std::nullopt;
@@ -147,12 +149,11 @@ std::optional<AuditEntry> SigningEntry(const Method& method,
         .Text("key", operation.key_name, kMaxKeyNameSize)
         .Number("version", operation.version);
     if (operation.deterministic) entry.Flag("deterministic", true);
-    if (operation.status.ok()) {
-      const auto& sign = std::get<SignStep>(operation.step);
-      entry.Signature(sign.mu, AsBytes(*sign.signature)).Text("outcome", "OK");
-    } else {
-      AddOutcome(entry, operation.status);
+    const auto* sign = std::get_if<SignStep>(&operation.step);
+    if (sign != nullptr && operation.status.ok()) {
+      entry.Signature(sign->mu, AsBytes(*sign->signature));
     }
+    AddOutcome(entry, operation.status);
     entry.EndObject();
   }
   entry.EndList();

@@ -37,16 +37,16 @@ enum class Recording : uint8_t {
 Recording RecordingOf(const Method& method);
 
 // For any method. It takes from the messages their numbers, switches and
-// enumerations, and only those strings that name a key or an algorithm. Without
-// `outcome`, the call is about to start.
+// enumerations, and only the strings that name a key, an algorithm or a seal.
+// Without `outcome`, the call is about to start.
 AuditEntry CallEntry(const Method& method, const Identity& who,
                      const google::protobuf::Message& request,
                      const google::protobuf::Message* response,
                      const absl::Status* outcome);
 
-// For the calls that sign. Nothing if no operation signed or met a refusal from
-// its key.
-std::optional<AuditEntry> SigningEntry(const Method& method,
+// For the calls that go to the engine. Nothing if no operation used its key or
+// met a refusal from it.
+std::optional<AuditEntry> OperationsEntry(const Method& method,
                                        const Identity& who,
                                        std::span<const Operation> operations);
 

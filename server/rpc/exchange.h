@@ -76,6 +76,26 @@ class Exchange final : public grpc::CallbackServerContext, public Caller {
   // Takes `bytes` more of the lane's budget, for the rest of the call.
   absl::Status Admit(size_t bytes);
 
+  // For a call that has been authorized. Calls `start`, on any thread, with OK
+  // once the audit log lets the call go ahead, or else with the log's error.
+  template <typename Start>
+  void RecordStart(const google::protobuf::Message& request, Start start) {
+    const Recording kind = RecordingOf(method());
+    const bool needs_log =
+        kind == Recording::kUse || kind == Recording::kChange;
+    absl::Status health = needs_log ? audit_.Health() : absl::OkStatus();
+    needs_record_ = health.ok() && kind != Recording::kNone;
+    if (needs_record_ && kind == Recording::kChange) {
+      audit_.Append(CallEntry(method(), identity(), request, nullptr, nullptr),
+                    std::move(start));
+    } else {
+      start(std::move(health));
+    }
+  }
+
+  // Whether it has gone through RecordStart, and so owes Record an entry.
+  bool needs_record() const { return needs_record_; }
+
   // Calls `reply`, on any thread, once `entry` or the record of a denial is on
   // disk. It gets `status`, or the log's error in place of a key's result.
   template <typename Reply>
@@ -85,10 +105,10 @@ class Exchange final : public grpc::CallbackServerContext, public Caller {
       reply(std::move(status));
       return;
     }
-    const bool needs_record = RecordingOf(method()) == Recording::kUse;
-    auto done = [status = std::move(status), needs_record,
+    const bool is_use = RecordingOf(method()) == Recording::kUse;
+    auto done = [status = std::move(status), is_use,
                  reply](const absl::Status& recorded) {
-      reply(status.ok() && needs_record ? recorded : status);
+      reply(status.ok() && is_use ? recorded : status);
     };
     if (entry) {
       audit_.Append(*std::move(entry), std::move(done));
@@ -112,6 +132,7 @@ class Exchange final : public grpc::CallbackServerContext, public Caller {
   const Door* door_ = nullptr;
   Pass pass_;
   AuditLog& audit_;
+  bool needs_record_ = false;
   Flow flow_;
   std::chrono::steady_clock::time_point arrived_;
   absl::InlinedVector<Admission::Ticket, 1> tickets_;

@@ -39,7 +39,7 @@ class SingleCall final : public UnaryCall<Request, Response>, private Task {
   }
 
   std::optional<AuditEntry> Describe(const absl::Status&) override {
-    return SigningEntry(this->exchange().method(), this->exchange().identity(),
+    return OperationsEntry(this->exchange().method(), this->exchange().identity(),
                         {&operation_, 1});
   }
 
@@ -95,7 +95,7 @@ class BatchCall final : public UnaryCall<Request, Response>, private Task {
   }
 
   std::optional<AuditEntry> Describe(const absl::Status&) override {
-    return SigningEntry(door_.access, this->exchange().identity(), operations_);
+    return OperationsEntry(door_.access, this->exchange().identity(), operations_);
   }
 
   const BatchDoor& door_;

@@ -58,7 +58,7 @@ class UnaryCall {
  protected:
   void Finish(absl::Status status) {
     std::optional<AuditEntry> entry;
-    if (recording_ != Recording::kNone) entry = Describe(status);
+    if (exchange_.needs_record()) entry = Describe(status);
     exchange_.Record(std::move(entry), std::move(status),
                      [this](absl::Status last) { Reply(std::move(last)); });
   }
@@ -87,23 +87,10 @@ class UnaryCall {
     ABSL_RETURN_IF_ERROR(Parse(request_wire_, request_));
     ABSL_RETURN_IF_ERROR(
         exchange_.pass().Authorize(ActionOf(exchange_.method(), request_)));
-    return StartOnRecord();
-  }
-
-  absl::Status StartOnRecord() {
-    const Recording recording = RecordingOf(exchange_.method());
-    if (recording == Recording::kUse || recording == Recording::kChange) {
-      ABSL_RETURN_IF_ERROR(exchange_.audit().Health());
-    }
-    recording_ = recording;
-    if (recording != Recording::kChange) return Start();
-    exchange_.audit().Append(
-        CallEntry(exchange_.method(), exchange_.identity(), request_, nullptr,
-                  nullptr),
-        [this](absl::Status status) {
-          if (status.ok()) status = Start();
-          if (!status.ok()) Finish(std::move(status));
-        });
+    exchange_.RecordStart(request_, [this](absl::Status status) {
+      if (status.ok()) status = Start();
+      if (!status.ok()) Finish(std::move(status));
+    });
     return absl::OkStatus();
   }
 
@@ -119,7 +106,6 @@ class UnaryCall {
   Reactor* reactor_;
   Wire& request_wire_;
   Wire& response_wire_;
-  Recording recording_ = Recording::kNone;  // Until the call is let in.
 
   // The first block is enough for the messages of one signature.
   alignas(std::max_align_t) std::array<char, 1024> first_block_;

@@ -135,7 +135,7 @@ class Upload final : public grpc::ServerReadReactor<grpc::ByteBuffer>,
   void Reply(absl::Status status) {
     std::optional<AuditEntry> entry;
     if (!key_name_.empty()) {
-      entry = SigningEntry(exchange_.method(), exchange_.identity(),
+      entry = OperationsEntry(exchange_.method(), exchange_.identity(),
                            {&operation_, 1});
     }
     exchange_.Record(
