@@ -1,9 +1,13 @@
 #include "server/daemon.h"
 
+#include <chrono>
 #include <cstddef>
+#include <functional>
 #include <memory>
+#include <span>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "absl/log/log.h"
 #include "absl/status/status.h"
@@ -14,10 +18,17 @@
 #include "core/backend.h"
 #include "core/kem.h"
 #include "core/self_test.h"
+#include "formats/audit/entry.h"
+#include "formats/audit/record.h"
+#include "formats/audit/segments.h"
 #include "prometheus/exposer.h"
 #include "server/access/authenticator.h"
 #include "server/access/gate.h"
+#include "server/audit/checkpoint_key.h"
+#include "server/audit/journal.h"
+#include "server/audit/log.h"
 #include "server/config/config.h"
+#include "server/confinement.h"
 #include "server/custody/custodian.h"
 #include "server/keys/data_folder.h"
 #include "server/keys/key_manager.h"
@@ -29,8 +40,10 @@
 #include "server/metrics/registry.h"
 #include "server/queue/admission.h"
 #include "server/queue/caller.h"
+#include "server/rpc/call_record.h"
 #include "server/rpc/server.h"
 #include "server/rpc/tls.h"
+#include "server/sandbox/sandbox.h"
 #include "server/signing/engine.h"
 #include "server/system/heap.h"
 #include "server/system/process.h"
@@ -66,6 +79,32 @@ void ExportAdmission(Registry& registry, const Admission& admission) {
   }
 }
 
+void ExportSandbox(Registry& registry, std::span<const SandboxLayer> sandbox) {
+  for (const auto& [name, status] : sandbox) {
+    registry.Constant({"pqsign_sandbox", "1 if this layer is in force."},
+                      {{"layer", name}}, status.ok() ? 1 : 0);
+  }
+}
+
+AuditEntry StartEntry(const Journal& journal,
+                      std::span<const SandboxLayer> sandbox) {
+  AuditEntry entry(kStartEvent);
+  entry.Text("build", kVersion)
+      .Number("torn_bytes", journal.segment().torn_bytes());
+  for (const auto& [name, status] : sandbox) entry.Flag(name, status.ok());
+  return entry;
+}
+
+// Nothing can be signed while sealed, so each change gets a checkpoint at once.
+void SignSealChanges(RootKey& root, AuditLog& audit, CheckpointKey& key) {
+  root.Watch([&audit, &key, was_sealed = root.sealed()](bool sealed) mutable {
+    if (std::exchange(was_sealed, sealed) == sealed) return;
+    audit.AppendAndSign(AuditEntry(sealed ? "sealed" : "unsealed"))
+        .IgnoreError();
+    if (sealed) key.Wipe();
+  });
+}
+
 }  // namespace
 
 absl::Status RunDaemon(const Config& config) {
@@ -75,10 +114,7 @@ absl::Status RunDaemon(const Config& config) {
   ABSL_ASSIGN_OR_RETURN(const Backend backend, Backend::Find(config.backend));
   ABSL_RETURN_IF_ERROR(KnownAnswerTest(backend));
   ABSL_RETURN_IF_ERROR(KemKnownAnswerTest(backend));
-  std::shared_ptr<grpc::ServerCredentials> tls;
-  if (config.listen) {
-    ABSL_ASSIGN_OR_RETURN(tls, LoadTlsCredentials(config.tls));
-  }
+  if (config.listen) ABSL_RETURN_IF_ERROR(CheckTlsFilesExist(config.tls));
 
   ABSL_ASSIGN_OR_RETURN(const std::unique_ptr<LockedMemory> memory,
                         LockedMemory::Create(MemoryPlan::Fit(
@@ -88,11 +124,34 @@ absl::Status RunDaemon(const Config& config) {
                           return DataFolder::Open(
                               config.data_dir, config.seal_key_file, *memory);
                         }));
+  CheckpointKey audit_key(config.data_dir, *memory, backend);
+  ABSL_ASSIGN_OR_RETURN(
+      const std::unique_ptr<Journal> journal,
+      Journal::Open(config.data_dir / kAuditFolder,
+                    config.audit_segment_mib << 20, audit_key));
+  RootKey& root = folder.root();
+  ABSL_RETURN_IF_ERROR(RunLocked(*memory, [&] {
+    return root.Require(std::bind_front(&CheckpointKey::Load, &audit_key));
+  }));
   Keyring keyring(std::move(folder), *memory, backend,
                   config.allow_experimental);
 
+  // No thread outlives the steps above, and gRPC has not yet started its own.
+  ABSL_ASSIGN_OR_RETURN(const std::vector<SandboxLayer> sandbox,
+                        Confine(config));
+  std::shared_ptr<grpc::ServerCredentials> tls;
+  if (config.listen) {
+    ABSL_ASSIGN_OR_RETURN(tls, LoadTlsCredentials(config.tls));
+  }
+
   // The parts stop in the reverse of this order, so calls drain first.
   const auto registry = std::make_shared<Registry>();
+  AuditEntry start = StartEntry(*journal, sandbox);
+  AuditLog audit(*journal, std::chrono::seconds(config.audit_timeout_seconds),
+                 *memory, *registry);
+  // On a full disk the daemon still starts, and serves once there is room.
+  audit.AppendAndSign(std::move(start)).IgnoreError();
+  SignSealChanges(root, audit, audit_key);
   Admission admission(config.max_pending_mib << 20);
   KeyManager keys(keyring, *memory, *registry);
   Engine engine(keyring, *memory, *registry, backend,
@@ -100,12 +159,14 @@ absl::Status RunDaemon(const Config& config) {
   Custodian custodian(keyring, *memory, *registry);
   ExportSetup(*registry, *memory, backend);
   ExportAdmission(*registry, admission);
+  ExportSandbox(*registry, sandbox);
 
   Authenticator authenticator;
-  const Gate gate = {authenticator, /*on_denial=*/[](const Denial&) {}};
+  const Gate gate = {authenticator, std::bind_front(RecordDenial, std::ref(audit))};
 
   std::unique_ptr<prometheus::Exposer> metrics;
-  RpcServer server(config, keys, engine, custodian, admission, *registry);
+  RpcServer server(config, keys, engine, custodian, admission, audit,
+                   *registry);
   if (config.metrics_address) {
     ABSL_ASSIGN_OR_RETURN(metrics,
                           ServeMetrics(*config.metrics_address, registry));

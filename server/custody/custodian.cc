@@ -69,13 +69,18 @@ struct Custodian::Parts {
 Custodian::Custodian(Keyring& keyring, LockedMemory& memory, Registry& registry)
     : parts_(std::make_unique<Parts>(keyring, memory)) {
   registry.Gauge({"pqsign_sealed", "1 while the daemon is sealed."}, {},
-                 [&keyring] { return keyring.folder().root().sealed(); });
+                 [this] { return sealed(); });
 }
 
 Custodian::~Custodian() = default;
 
-void Custodian::Watch(absl::AnyInvocable<void(bool)> watcher) {
-  parts_->keyring.folder().root().Watch(std::move(watcher));
+bool Custodian::sealed() const {
+  return parts_->keyring.folder().root().sealed();
+}
+
+void Custodian::Watch(absl::AnyInvocable<void()> changed) {
+  parts_->keyring.folder().root().Watch(
+      [changed = std::move(changed)](bool) mutable { changed(); });
 }
 
 void Custodian::Describe(const Caller& caller, Done<SealState> done) {

@@ -36,8 +36,10 @@ class Custodian {
   // Finishes what is queued.
   ~Custodian();
 
-  // Calls `watcher` now, and whenever the daemon is sealed or unsealed.
-  void Watch(absl::AnyInvocable<void(bool sealed)> watcher);
+  bool sealed() const;
+
+  // Calls `changed` now, and whenever the daemon is sealed or unsealed.
+  void Watch(absl::AnyInvocable<void()> changed);
 
   void Describe(const Caller& caller, Done<SealState> done);
   void Unseal(const Caller& caller, std::string_view seal_key,

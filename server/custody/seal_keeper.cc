@@ -186,7 +186,7 @@ absl::Status SealKeeper::UnsealWith(SealingKey seal_key) {
     return WrongSecret(record.seal);
   }
   ForgetShares();
-  root_.Unseal(root_key.bytes());
+  ABSL_RETURN_IF_ERROR(root_.Unseal(root_key.bytes()));
   LOG(INFO) << "Unsealed";
   return absl::OkStatus();
 }

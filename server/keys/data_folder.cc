@@ -87,8 +87,7 @@ absl::Status UnsealWithFile(const fs::path& path, const SealRecord& record,
         path.string(),
         ": it is the wrong key, or the store's root key is damaged"));
   }
-  root.Unseal(root_key.bytes());
-  return absl::OkStatus();
+  return root.Unseal(root_key.bytes());
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 
 #include "absl/log/check.h"
 #include "absl/status/status.h"
+#include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
 #include "core/secret.h"
 #include "server/keys/seal.h"
@@ -47,12 +48,21 @@ void RootKey::Watch(Watcher watcher) {
   watchers_.emplace_back(std::move(watcher))(sealed());
 }
 
-void RootKey::Unseal(SealingKey key) {
+absl::Status RootKey::Require(Loader loader) {
   const std::scoped_lock lock(change_mutex_);
-  if (!sealed()) return;
+  Loader& kept = loaders_.emplace_back(std::move(loader));
+  const absl::StatusOr<Hold> hold = Use();
+  return hold.ok() ? kept(key()) : absl::OkStatus();
+}
+
+absl::Status RootKey::Unseal(SealingKey key) {
+  const std::scoped_lock lock(change_mutex_);
+  if (!sealed()) return absl::OkStatus();
+  for (Loader& loader : loaders_) ABSL_RETURN_IF_ERROR(loader(key));
   std::ranges::copy(key, slot_.bytes().begin());
   state_ = 0;
   for (Watcher& watcher : watchers_) watcher(/*sealed=*/false);
+  return absl::OkStatus();
 }
 
 void RootKey::Seal() {

@@ -30,6 +30,7 @@ class RootKey {
   using Hold = std::unique_ptr<RootKey, Release>;
 
   using Watcher = absl::AnyInvocable<void(bool sealed)>;
+  using Loader = absl::AnyInvocable<absl::Status(SealingKey)>;
 
   explicit RootKey(LockedMemory& memory) : slot_(memory.TakeSlot()) {}
 
@@ -48,9 +49,13 @@ class RootKey {
   // keeps from under the root key.
   void Watch(Watcher watcher);
 
+  // Has `loader` open a secret of its own: now, if the daemon is unsealed, and
+  // before each unsealing, which fails if it does. Must run on a LockedThread.
+  absl::Status Require(Loader loader);
+
   // These two run on a LockedThread that has no Hold, and do nothing if the
   // state is so already. Seal waits for the holds that are out.
-  void Unseal(SealingKey key);
+  absl::Status Unseal(SealingKey key);
   void Seal();
 
  private:
@@ -60,6 +65,7 @@ class RootKey {
   std::atomic<uint32_t> state_ = kSealed;  // Plus the number of holds.
   std::mutex change_mutex_;
   std::vector<Watcher> watchers_;
+  std::vector<Loader> loaders_;
 };
 
 }  // namespace pqsign

@@ -32,14 +32,14 @@ struct MemoryPlan {
   // The workers that serve keys which must first be read from the store.
   size_t cold_workers() const { return (workers + 3) / 4; }
 
-  // Besides the workers: the threads that write and read the store, and those
-  // for the seal and for backups.
-  size_t stacks() const { return workers + cold_workers() + 4; }
+  // Besides the workers: the threads that write and read the store, the audit
+  // log's writer, and the threads for the seal and for backups.
+  size_t stacks() const { return workers + cold_workers() + 5; }
 
-  // Besides the workers' keys: the root key, a key that is being made, the
-  // transport key and the shares given so far.
+  // Besides the workers' keys: the root key, the audit log's key, a key that is
+  // being made, the transport key and the shares given so far.
   size_t slots() const {
-    return cached_keys + (workers + cold_workers()) * kTurnSize + 4;
+    return cached_keys + (workers + cold_workers()) * kTurnSize + 5;
   }
 
   size_t locked_bytes() const;

@@ -1,7 +1,9 @@
 #include "server/rpc/backup_streams.h"
 
 #include <cstddef>
+#include <functional>
 #include <memory>
+#include <optional>
 #include <utility>
 
 #include "absl/status/status.h"
@@ -12,6 +14,7 @@
 #include "server/custody/custodian.h"
 #include "server/custody/seal_state.h"
 #include "server/rpc/action.h"
+#include "server/rpc/call_record.h"
 #include "server/rpc/door.h"
 #include "server/rpc/exchange.h"
 #include "server/rpc/shape.h"
@@ -27,10 +30,29 @@ Action ActionOf(const Exchange& exchange) {
   return ActionOf(exchange.method(), v1::BackupRequest());
 }
 
-absl::Status Enter(Exchange& exchange) {
-  ABSL_RETURN_IF_ERROR(exchange.Authenticate());
-  ABSL_RETURN_IF_ERROR(exchange.pass().Authorize(ActionOf(exchange)));
-  return exchange.Admit(kReservedBytes);
+// Calls `start` once the call is let in and on record, or with why it is not.
+void Enter(Exchange& exchange, auto start) {
+  absl::Status status = exchange.Authenticate();
+  if (status.ok()) status = exchange.pass().Authorize(ActionOf(exchange));
+  if (status.ok()) status = exchange.Admit(kReservedBytes);
+  if (status.ok()) {
+    exchange.RecordStart(v1::BackupRequest(), start);
+  } else {
+    start(std::move(status));
+  }
+}
+
+// Records the outcome, and then finishes `stream`.
+void Leave(Exchange& exchange, auto& stream, absl::Status status,
+           const google::protobuf::Message& response, grpc::ByteBuffer& wire) {
+  std::optional<AuditEntry> entry;
+  if (exchange.needs_record()) {
+    entry = CallEntry(exchange.method(), exchange.identity(),
+                      v1::BackupRequest(), &response, &status);
+  }
+  exchange.Record(std::move(entry), std::move(status), [&](absl::Status last) {
+    stream.Finish(exchange.End(std::move(last), response, wire));
+  });
 }
 
 // Makes a piece and sends it, by turns.
@@ -62,25 +84,26 @@ class BackupStream final : public grpc::ServerWriteReactor<grpc::ByteBuffer> {
 
  private:
   void Send(const BackupPiece& piece) {
-    v1::BackupResponse response;
-    response.set_chunk(piece.bytes);
-    response.set_saved(piece.summary.saved);
-    response.set_damaged(piece.summary.damaged);
-    response.set_first_damaged(piece.summary.first_damaged);
-    const grpc::Slice bytes(response.SerializeAsString());
+    response_.set_chunk(piece.bytes);
+    response_.set_saved(piece.summary.saved);
+    response_.set_damaged(piece.summary.damaged);
+    response_.set_first_damaged(piece.summary.first_damaged);
+    const grpc::Slice bytes(response_.SerializeAsString());
+    response_.clear_chunk();
     wire_ = grpc::ByteBuffer(&bytes, 1);
     last_ = piece.last;
     StartWrite(&wire_);
   }
 
   void End(absl::Status status) {
-    grpc::ByteBuffer unused;
-    Finish(exchange_.End(std::move(status), v1::BackupResponse(), unused));
+    wire_.Clear();
+    Leave(exchange_, *this, std::move(status), response_, wire_);
   }
 
   Exchange& exchange_;
   Custodian& custodian_;
   std::shared_ptr<BackupWriter> backup_;
+  v1::BackupResponse response_;
   grpc::ByteBuffer wire_;
   bool last_ = false;
 };
@@ -149,7 +172,7 @@ class RestoreStream final : public grpc::ServerReadReactor<grpc::ByteBuffer> {
   }
 
   void Reply(absl::Status status) {
-    Finish(exchange_.End(std::move(status), response_, response_wire_));
+    Leave(exchange_, *this, std::move(status), response_, response_wire_);
   }
 
   Exchange& exchange_;
@@ -168,7 +191,7 @@ grpc::ServerWriteReactor<grpc::ByteBuffer>* StartBackup(
     Custodian& custodian) {
   Exchange& exchange = Exchange::Begin(context, door);
   auto* stream = new BackupStream(exchange, custodian);
-  stream->MakeOrEnd(Enter(exchange));
+  Enter(exchange, std::bind_front(&BackupStream::MakeOrEnd, stream));
   return stream;
 }
 
@@ -177,7 +200,7 @@ grpc::ServerReadReactor<grpc::ByteBuffer>* StartRestore(
     grpc::ByteBuffer& response, Custodian& custodian) {
   Exchange& exchange = Exchange::Begin(context, door);
   auto* stream = new RestoreStream(exchange, response, custodian);
-  stream->ReadOrFail(Enter(exchange));
+  Enter(exchange, std::bind_front(&RestoreStream::ReadOrFail, stream));
   return stream;
 }
 

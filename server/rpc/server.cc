@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstddef>
 #include <memory>
+#include <mutex>
 #include <string>
 #include <utility>
 
@@ -69,9 +70,10 @@ void SetLimits(grpc::ServerBuilder& builder) {
 
 RpcServer::RpcServer(const Config& config, KeyManager& keys, Engine& engine,
                      Custodian& custodian, Admission& admission,
-                     Registry& registry)
+                     AuditLog& audit, Registry& registry)
     : config_(config),
       custodian_(custodian),
+      audit_(audit),
       key_service_(NewKeyService(keys, admission, registry)),
       signing_service_(NewSigningService(engine, admission, registry)),
       kem_service_(NewKemService(engine, admission, registry)),
@@ -79,9 +81,20 @@ RpcServer::RpcServer(const Config& config, KeyManager& keys, Engine& engine,
 
 RpcServer::~RpcServer() {
   if (server_ == nullptr) return;
+  audit_.WatchHealth(nullptr);
   server_->GetHealthCheckService()->Shutdown();
   server_->Shutdown(std::chrono::system_clock::now() +
                     std::chrono::seconds(config_.drain_seconds));
+}
+
+void RpcServer::ReportHealth() {
+  const std::scoped_lock lock(health_mutex_);
+  const bool serving = !custodian_.sealed() && audit_.Health().ok();
+  for (const char* service :
+       {"", "pqsign.v1.KeyService", "pqsign.v1.SigningService",
+        "pqsign.v1.KemService"}) {
+    server_->GetHealthCheckService()->SetServingStatus(service, serving);
+  }
 }
 
 absl::Status RpcServer::Start(const Gate& gate,
@@ -90,7 +103,7 @@ absl::Status RpcServer::Start(const Gate& gate,
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   grpc::ServerBuilder builder;
   SetLimits(builder);
-  builder.SetContextAllocator(std::make_unique<Exchange::Allocator>(gate));
+  builder.SetContextAllocator(std::make_unique<Exchange::Allocator>(gate, audit_));
   builder.RegisterService(key_service_.get());
   builder.RegisterService(signing_service_.get());
   builder.RegisterService(kem_service_.get());
@@ -114,15 +127,10 @@ absl::Status RpcServer::Start(const Gate& gate,
         ": it is in use, not this machine's, or not open to this user"));
   }
   // A sealed daemon is live, which its seal service shows, but not ready.
-  grpc::HealthCheckServiceInterface* health = server_->GetHealthCheckService();
-  health->SetServingStatus("pqsign.v1.SealService", true);
-  custodian_.Watch([health](bool sealed) {
-    for (const char* service :
-         {"", "pqsign.v1.KeyService", "pqsign.v1.SigningService",
-          "pqsign.v1.KemService"}) {
-      health->SetServingStatus(service, !sealed);
-    }
-  });
+  server_->GetHealthCheckService()->SetServingStatus("pqsign.v1.SealService",
+                                                     true);
+  custodian_.Watch([this] { ReportHealth(); });
+  audit_.WatchHealth([this] { ReportHealth(); });
   LOG(INFO) << "Listening on " << socket;
   LOG_IF(INFO, config_.listen) << "Listening on " << config_.listen->host << ":"
                                << port << " with mutual TLS";

@@ -4,9 +4,11 @@
 #define PQSIGN_SERVER_RPC_SERVER_H_
 
 #include <memory>
+#include <mutex>
 
 #include "absl/status/status.h"
 #include "server/access/gate.h"
+#include "server/audit/log.h"
 #include "server/config/config.h"
 #include "server/custody/custodian.h"
 #include "server/keys/key_manager.h"
@@ -26,7 +28,8 @@ namespace pqsign {
 class RpcServer {
  public:
   RpcServer(const Config& config, KeyManager& keys, Engine& engine,
-            Custodian& custodian, Admission& admission, Registry& registry);
+            Custodian& custodian, Admission& admission, AuditLog& audit,
+            Registry& registry);
 
   // Refuses new calls, and gives those in progress the configured time to
   // finish before it cancels them.
@@ -38,8 +41,12 @@ class RpcServer {
                      std::shared_ptr<grpc::ServerCredentials> tls);
 
  private:
+  void ReportHealth();
+
   const Config& config_;
   Custodian& custodian_;
+  AuditLog& audit_;
+  std::mutex health_mutex_;
   std::unique_ptr<grpc::Service> key_service_;
   std::unique_ptr<grpc::Service> signing_service_;
   std::unique_ptr<grpc::Service> kem_service_;

@@ -3,7 +3,10 @@
 #ifndef PQSIGN_SERVER_RPC_SINGLE_CALL_H_
 #define PQSIGN_SERVER_RPC_SINGLE_CALL_H_
 
+#include <optional>
+
 #include "absl/status/status.h"
+#include "server/rpc/call_record.h"
 #include "server/rpc/convert.h"
 #include "server/rpc/unary_call.h"
 #include "server/signing/engine.h"
@@ -29,6 +32,11 @@ class SingleCall : public UnaryCall<Request, Response>, private Task {
   void Done() override {
     if (operation_.status.ok()) Encode(operation_, this->response());
     this->Finish(operation_.status);
+  }
+
+  std::optional<AuditEntry> Describe(const absl::Status&) override {
+    return OperationsEntry(this->exchange().method(),
+                           this->exchange().identity(), {&operation_, 1});
   }
 
   Engine& engine_;

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import json
 import os
 import pty
 import random
@@ -11,8 +12,10 @@ import stat
 import subprocess
 import time
 from pathlib import Path
+from typing import Any
 
 import pytest
+from cryptography.hazmat.primitives.ciphers.aead import AESGCMSIV
 
 import custody
 import stored_format
@@ -233,6 +236,31 @@ def test_no_signature_is_made_after_sealing(daemon: Daemon) -> None:
     assert daemon.metric("pqsign_sign_attempts_count") == made
 
 
+def test_each_step_is_in_an_audit_log_that_verifies(daemon: Daemon, held: Path) -> None:
+    seal_id = daemon.api.GetSeal().status.settings.id.hex()
+    quorum: list[str | Path] = ["--share", *shares(held, 1, 2, 4)]
+    ok(daemon, "backup", "init", "recovery", *quorum)
+    ok(daemon, "backup", "create", "backup")
+    recovery = shares(daemon.home / "recovery", 1, 2, 3)
+    ok(daemon, "backup", "restore", "backup", *quorum, "--recovery-share", *recovery)
+    ok(daemon, "seal", "now")
+    daemon.stop()
+    ok(daemon.start(), "unseal", *quorum)
+    daemon.stop()
+    ok(daemon, "audit", "verify", daemon.data_dir / "audit")
+
+    log = "".join(path.read_text() for path in sorted((daemon.data_dir / "audit").iterdir()))
+    done: dict[str, list[Any]] = {}
+    for record in map(json.loads, log.splitlines()):
+        items = [item for item in record.get("items", []) if item["outcome"] == "OK"]
+        done.setdefault(record["event"], []).extend(items)
+    assert done["ChangeSeal"][0]["id"] == seal_id
+    assert done["SetRecoveryKey"][0]["recovery_key_id"] in recovery[0].read_text()
+    assert done["Backup"][0]["saved"] == done["Restore"][0]["kept"] == 1
+    assert done["Seal"][0]["sealed"]
+    assert [(i["number"], i["sealed"]) for i in done["Unseal"]] == [(1, True), (2, True), (4, False)]
+
+
 @needs_root
 def test_sealing_leaves_no_secret_in_memory(daemon: Daemon, held: Path) -> None:
     ok(daemon, "seal", "now")
@@ -241,7 +269,13 @@ def test_sealing_leaves_no_secret_in_memory(daemon: Daemon, held: Path) -> None:
     root_key = stored_format.root_key(daemon, seal_key)
     seed = stored_format.secret(daemon, "a", root_key)
     signer = hashlib.shake_256(b"pqsign backup signer" + root_key).digest(32)
-    resident = {"root key": root_key, "K": hashlib.shake_256(seed + bytes([6, 5])).digest(128)[96:]}
+    sealed = (daemon.data_dir / "audit.key").read_bytes()
+    audit_seed = AESGCMSIV(root_key).decrypt(sealed[:12], sealed[12:], b"pqsign audit key 1")
+    resident = {
+        "root key": root_key,
+        "K": hashlib.shake_256(seed + bytes([6, 5])).digest(128)[96:],
+        "audit key's K": hashlib.shake_256(audit_seed + bytes([6, 5])).digest(128)[96:],
+    }
 
     # Without memfd_secret, the arena can be read too.
     daemon.launcher = [*WITHOUT_MEMFD_SECRET, *daemon.launcher]
