@@ -136,7 +136,7 @@ Shares Split(const ShareSet& set, CustodySecret secret, int count) {
       set.threshold);
   for (shamir::Value& coefficient : coefficients) FillRandom(coefficient);
   std::ranges::copy(secret, coefficients[0].begin());
-  Shares shares(count, {.set = set});
+  Shares shares(count, Share{.set = set});
   for (uint8_t x = 1; Share& share : shares) {
     share.point.x = x++;
     shamir::Evaluate(coefficients, share.point);

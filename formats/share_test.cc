@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <random>
 #include <set>
 #include <span>
@@ -76,7 +77,7 @@ TEST(ShamirTest, AShareTakesEveryValue) {
     const Value y = Split({.threshold = 2}, secret, 2)[0].point.y;
     seen.insert(y.begin(), y.end());
   }
-  EXPECT_EQ(seen.size(), 256);
+  EXPECT_EQ(seen.size(), 256U);
 }
 
 TEST(ShareTest, SurvivesEditorsAndTyping) {
@@ -95,10 +96,10 @@ TEST(ShareTest, SurvivesEditorsAndTyping) {
        }) {
     const auto parsed = ParseShares(AsBytes(variant));
     ASSERT_TRUE(parsed.ok()) << parsed.status() << variant;
-    ASSERT_EQ(parsed->size(), 1);
+    ASSERT_EQ(parsed->size(), 1U);
     EXPECT_EQ(TextOf(parsed->front()), text);
   }
-  EXPECT_EQ(ParseShares(AsBytes(text + text)).value().size(), 2);
+  EXPECT_EQ(ParseShares(AsBytes(text + text)).value().size(), 2U);
 }
 
 TEST(ShareTest, NoticesEveryWrongMissingOrExtraCharacter) {

@@ -59,6 +59,12 @@ groups:
         annotations:
           summary: The audit log has fewer records than it had. Its tail was cut, or it was replaced.
 
+      - alert: PqsignSealed
+        expr: pqsign_sealed == 1
+        labels: { severity: critical }
+        annotations:
+          summary: The daemon is sealed, and signs nothing until it is unsealed.
+
       - alert: PqsignSandboxMissing
         expr: pqsign_sandbox == 0
         labels: { severity: warning }

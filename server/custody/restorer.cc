@@ -88,7 +88,7 @@ absl::StatusOr<RestoreSummary> Restorer::Finish() {
 
   RestoreSummary summary = {.made_at = header.made_at};
   int64_t number = 0;
-  ABSL_RETURN_IF_ERROR(folder_.store().Merge([&](Store::Merger merge) {
+  const auto merge_all = [&](Store::Merger merge) -> absl::Status {
     ABSL_RETURN_IF_ERROR(CheckMayAdd());  // Now that no key can be added.
     const auto merge_chunk = [&](std::string_view sealed) -> absl::Status {
       ABSL_RETURN_IF_ERROR(root->CheckUnsealed());
@@ -102,7 +102,8 @@ absl::StatusOr<RestoreSummary> Restorer::Finish() {
       return absl::OkStatus();
     };
     return ReadBackup(upload_.get(), signer_, merge_chunk).status();
-  }));
+  };
+  ABSL_RETURN_IF_ERROR(folder_.store().Merge(merge_all));
   return summary;
 }
 

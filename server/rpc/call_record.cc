@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <variant>
@@ -14,6 +15,7 @@
 #include "absl/status/status.h"
 #include "core/bytes.h"
 #include "formats/audit/entry.h"
+#include "formats/custody.h"
 #include "google/protobuf/descriptor.h"
 #include "google/protobuf/message.h"
 #include "policy/permission.h"
@@ -31,11 +33,6 @@ using Field = google::protobuf::FieldDescriptor;
 using Proto = google::protobuf::Message;
 
 constexpr size_t kUsualItemSize = 256;
-constexpr size_t kLongestId = 32;
-
-// The nested messages whose fields an item takes as its own.
-constexpr auto kInlined =
-    std::to_array<std::string_view>({"key", "status", "settings", "share"});
 
 AuditEntry Opening(std::string_view method, const Identity& who) {
   AuditEntry entry(method);
@@ -90,8 +87,10 @@ class Item {
     } else if (field->type() == Field::TYPE_STRING &&
                (name == "key" || name == "algorithm" || name == "kind")) {
       entry_.Text(name, values.GetString(message, field), kMaxKeyNameSize);
-    } else if (name == "recovery_key_id") {
-      entry_.Hex(name, AsBytes(values.GetString(message, field)));
+    } else if (field->type() == Field::TYPE_BYTES &&
+               (name == "id" || name == "recovery_key_id")) {
+      const std::string id = values.GetString(message, field);
+      entry_.Hex(name, AsBytes(id.substr(0, kCustodyIdSize)));
     }
   }
 

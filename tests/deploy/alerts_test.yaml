@@ -187,6 +187,19 @@ tests:
             exp_annotations:
               summary: The audit log has fewer records than it had. Its tail was cut, or it was replaced.
 
+  - name: a daemon that is sealed
+    interval: 1m
+    input_series:
+      - { series: pqsign_sealed, values: 0 1 }
+    alert_rule_test:
+      - { alertname: PqsignSealed, eval_time: 0m }
+      - alertname: PqsignSealed
+        eval_time: 1m
+        exp_alerts:
+          - exp_labels: { severity: critical }
+            exp_annotations:
+              summary: The daemon is sealed, and signs nothing until it is unsealed.
+
   - name: a layer of the sandbox that goes missing
     interval: 1m
     input_series:
