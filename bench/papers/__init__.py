@@ -1,0 +1,1 @@
+"""`./run bench papers`: our results beside the tables of the papers."""
