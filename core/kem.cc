@@ -87,7 +87,7 @@ EncapsulationKey::EncapsulationKey(const Algorithm& algorithm, Backend backend)
 
 absl::StatusOr<EncapsulationKey> EncapsulationKey::Parse(
     const Algorithm& algorithm, ByteView encoded, Backend backend) {
-  const absl::Status status = CheckKeyInput(algorithm, "public key",
+  absl::Status status = CheckKeyInput(algorithm, "public key",
                                             algorithm.public_key_size, encoded);
   if (!status.ok()) return status;
   EncapsulationKey key(algorithm, backend);
@@ -126,7 +126,7 @@ void DecapsulationKey::WipeStorage::operator()(uint8_t* storage) const {
 absl::StatusOr<DecapsulationKey> DecapsulationKey::FromSeed(
     const Algorithm& algorithm, ByteView seed, Storage storage,
     Backend backend) {
-  const absl::Status status =
+  absl::Status status =
       CheckKeyInput(algorithm, "seed", algorithm.seed_size, seed);
   if (!status.ok()) return status;
   DecapsulationKey key(algorithm, backend, storage);
@@ -140,7 +140,7 @@ absl::StatusOr<DecapsulationKey> DecapsulationKey::FromSeed(
 absl::StatusOr<DecapsulationKey> DecapsulationKey::FromPrivateKey(
     const Algorithm& algorithm, ByteView private_key, Storage storage,
     Backend backend) {
-  const absl::Status status = CheckKeyInput(
+  absl::Status status = CheckKeyInput(
       algorithm, "private key", algorithm.private_key_size, private_key);
   if (!status.ok()) return status;
   DecapsulationKey key(algorithm, backend, storage);

@@ -33,7 +33,7 @@ void BindToCiphertext(const uint8_t* key, const uint8_t* ciphertext_hash,
 template <class S, class F>
 void Encapsulate(const ExpandedKemKey& key, const uint8_t* randomness,
                  uint8_t* ciphertext, uint8_t* shared_secret) {
-  using P = typename S::Level;
+  using P = S::Level;
   uint8_t input[2 * kUnitSize + kVectorSize];  // m || H(ek).
   if constexpr (S::kFraming == Framing::kFips203) {
     std::memcpy(input, randomness, kUnitSize);
@@ -63,7 +63,7 @@ void Encapsulate(const ExpandedKemKey& key, const uint8_t* randomness,
 template <class S, class F>
 void Decapsulate(const ExpandedKemKey& key, const uint8_t* secret_memory,
                  const uint8_t* ciphertext, uint8_t* shared_secret) {
-  using P = typename S::Level;
+  using P = S::Level;
   const auto& secret = *reinterpret_cast<const Secret<P>*>(secret_memory);
   // z || c, with room for its hash padding. The caller's copy is read once.
   uint8_t received[kUnitSize + P::kCiphertextSize + kShake256Rate];

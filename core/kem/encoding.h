@@ -18,7 +18,10 @@ namespace pqsign::internal::PQSIGN_TARGET::kem {
 // Vector i of the fields at `in`.
 template <int kBits>
 PQSIGN_INLINE I16 Decode(const uint8_t* in, int i) {
-  const U32 pairs = As<U32>(Unpack<2 * kBits>(in, i));
+  // A pair of half-bytes needs no shuffle. LowBits drops its sign.
+  const U32 pairs =
+      As<U32>(kBits == 4 && kHasByteShuffle ? Widen(in + i * kWidth)
+                                            : Unpack<2 * kBits>(in, i));
   return LowBits<kBits>(Join(As<I16>(pairs), As<I16>(pairs << (16 - kBits))));
 }
 

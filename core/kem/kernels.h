@@ -40,10 +40,9 @@ struct KemKernels {
   // Each builds an ExpandedKemKey at the start of `memory`. At most
   // kMaxSecretSize bytes go to `secret`.
   KemKeyFault (*parse)(const uint8_t* public_key, void* memory);
-  void (*generate)(const uint8_t* seed, void* memory, uint8_t* secret);
+  void (*generate)(const uint8_t* seed, void* memory, void* secret);
   // This and the next are null if there is no long form.
-  KemKeyFault (*import)(const uint8_t* private_key, void* memory,
-                        uint8_t* secret);
+  KemKeyFault (*import)(const uint8_t* private_key, void* memory, void* secret);
   bool (*matches)(const ExpandedKemKey& key, const uint8_t* secret,
                   const uint8_t* private_key);
 

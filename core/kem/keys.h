@@ -54,7 +54,7 @@ struct LongForm {
 // 14 that does not depend on the message.
 template <class S, class F>
 KemKeyFault ParsePublicKey(const uint8_t* encoded, void* memory) {
-  using P = typename S::Level;
+  using P = S::Level;
   auto& key = *new (memory) PublicKey<P>;
   std::memcpy(key.encoded.data(), encoded, P::kPublicKeySize);
   // It may have come inside a private key.
@@ -106,8 +106,8 @@ void DeriveKey(ByteView input, PublicKey<P>& key, Secret<P>& secret) {
 
 // The seed is d || z. FIPS 203 hashes d || k, and round 3 hashes d alone.
 template <class S, class F>
-void GenerateKey(const uint8_t* seed, void* memory, uint8_t* secret_memory) {
-  using P = typename S::Level;
+void GenerateKey(const uint8_t* seed, void* memory, void* secret_memory) {
+  using P = S::Level;
   auto& key = *new (memory) PublicKey<P>;
   auto& secret = *new (secret_memory) Secret<P>;
   uint8_t input[kUnitSize + 1];
@@ -122,8 +122,8 @@ void GenerateKey(const uint8_t* seed, void* memory, uint8_t* secret_memory) {
 // it would reject every ciphertext.
 template <class S, class F>
 KemKeyFault ImportKey(const uint8_t* encoded, void* memory,
-                      uint8_t* secret_memory) {
-  using P = typename S::Level;
+                      void* secret_memory) {
+  using P = S::Level;
   static_assert(sizeof(LongForm<P>) == P::kPrivateKeySize);
   const auto& form = *reinterpret_cast<const LongForm<P>*>(encoded);
   auto& secret = *new (secret_memory) Secret<P>;

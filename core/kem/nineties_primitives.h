@@ -13,7 +13,6 @@
 #include "core/kem/field.h"
 #include "core/kem/sampling.h"
 #include "core/kernels/sampling.h"
-#include "core/kernels/sponge_lanes.h"
 
 namespace pqsign::internal::PQSIGN_TARGET::kem {
 

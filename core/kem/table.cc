@@ -29,7 +29,7 @@ constexpr size_t kFramesSize = 6144;
 
 template <class S>
 constexpr KemKernels KernelsOf() {
-  using P = typename S::Level;
+  using P = S::Level;
   using F = std::conditional_t<S::kPrimitives == Primitives::kSha3,
                                kem::Sha3Primitives, kem::NinetiesPrimitives>;
   static_assert(sizeof(kem::Secret<P>) <= kMaxSecretSize);

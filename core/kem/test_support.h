@@ -5,7 +5,6 @@
 
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "absl/log/check.h"
 #include "absl/status/statusor.h"
@@ -38,7 +37,7 @@ inline Encapsulation EncapsulateWith(const EncapsulationKey& key,
 inline absl::StatusOr<std::string> SharedSecret(const DecapsulationKey& key,
                                                 std::string_view ciphertext) {
   std::string secret(key.algorithm().shared_secret_size, '\0');
-  const absl::Status status =
+  absl::Status status =
       Decapsulate(key, AsBytes(ciphertext), AsMutableBytes(secret));
   if (!status.ok()) return status;
   return secret;
@@ -76,21 +75,8 @@ class KemVariantTest : public VariantTest {
 };
 
 // Those whose names start with `prefix`.
-inline std::vector<Variant> KemVariants(std::string_view prefix) {
-  std::vector<Variant> variants;
-  for (const Algorithm& algorithm : Algorithms()) {
-    if (algorithm.kind != Algorithm::Kind::kKem) continue;
-    if (!algorithm.name.starts_with(prefix)) continue;
-    for (const Backend backend : Backend::Supported()) {
-      variants.push_back({&algorithm, backend});
-    }
-  }
-  return variants;
-}
-
-#define PQSIGN_TEST_KEMS(suite, prefix)                                     \
-  INSTANTIATE_TEST_SUITE_P(, suite, testing::ValuesIn(KemVariants(prefix)), \
-                           VariantName)
+#define PQSIGN_TEST_KEMS(suite, prefix) \
+  PQSIGN_TEST_ALL_VARIANTS(suite, prefix, Algorithm::Family::kKem)
 
 }  // namespace pqsign
 

@@ -35,12 +35,13 @@ class XWing {
     return fault;
   }
 
-  static void Generate(const uint8_t* seed, void* memory, uint8_t* secret) {
+  static void Generate(const uint8_t* seed, void* memory, void* secret) {
     uint8_t expanded[2 * kUnitSize + kPointSize];  // d, z and the scalar.
     F::Hash<kShakeDomain>({seed, kUnitSize}, expanded);
     GenerateKey<S, F>(expanded, memory, secret);
-    std::memcpy(secret + kScalarOffset, expanded + 2 * kUnitSize, kPointSize);
-    internal::kem::X25519MultiplyBase(secret + kScalarOffset, Point(memory));
+    uint8_t* const scalar = static_cast<uint8_t*>(secret) + kScalarOffset;
+    std::memcpy(scalar, expanded + 2 * kUnitSize, kPointSize);
+    internal::kem::X25519MultiplyBase(scalar, Point(memory));
     Declassify(Point(memory), kPointSize);  // It is part of the public key.
   }
 

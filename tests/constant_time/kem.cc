@@ -87,7 +87,7 @@ void Run(std::string_view leak) {
     std::array<uint8_t, 2 * kUnitSize> seed = {};
     Taint(seed.data(), seed.size());
     kernels.generate(seed.data(), memory, secret);
-    if (leak == "rejection") return LeakRejection(algorithm, kernels);
+    if (leak == "rejection") LeakRejection(algorithm, kernels);
     RoundTrip(algorithm, kernels, leak);
     if (algorithm.private_key_size != 0) {
       ImportLongForm(algorithm, kernels);
