@@ -118,7 +118,8 @@ void SigningKey::WipeStorage::operator()(uint8_t* storage) const {
 absl::StatusOr<SigningKey> SigningKey::FromSeed(const Algorithm& algorithm,
                                                 ByteView seed, Storage storage,
                                                 Backend backend) {
-  absl::Status status = CheckInput(algorithm, "seed", algorithm.seed_size, seed);
+  absl::Status status =
+      CheckInput(algorithm, "seed", algorithm.seed_size, seed);
   if (!status.ok()) return status;
   SigningKey key(algorithm, backend, storage);
   CallAndWipe(KeyStackSize(algorithm, key.verifying_key_.kernels()),
@@ -154,13 +155,14 @@ absl::Status SigningKey::Generate(ByteView seed) {
 absl::Status SigningKey::Import(ByteView private_key) {
   const VerifyingKey& key = verifying_key_;
   if (const Composite* composite = CompositeOf(algorithm())) {
-    key.kernels().generate(private_key.data(), key.memory_.get(), secret_.get());
+    key.kernels().generate(private_key.data(), key.memory_.get(),
+                           secret_.get());
     return internal::ImportClassicalHalf(
         *composite, private_key.subspan(internal::kSeedSize), key.expanded(),
         secret_.get());
   }
-  const KeyFault fault =
-      key.kernels().import(private_key.data(), key.memory_.get(), secret_.get());
+  const KeyFault fault = key.kernels().import(private_key.data(),
+                                              key.memory_.get(), secret_.get());
   if (fault == KeyFault::kNone) return absl::OkStatus();
   return absl::InvalidArgumentError(
       absl::StrCat("the ", algorithm().name,

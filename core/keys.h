@@ -31,8 +31,8 @@ inline constexpr size_t kCoreStackSize = size_t{160} * 1024;
 // A public key with its matrix expanded. Copies share that memory.
 class VerifyingKey {
  public:
-  // Fails with InvalidArgument if `algorithm` does not sign, or `encoded` has the
-  // wrong length or holds a point that is not on its curve.
+  // Fails with InvalidArgument if `algorithm` does not sign, or `encoded` has
+  // the wrong length or holds a point that is not on its curve.
   static absl::StatusOr<VerifyingKey> Parse(
       const Algorithm& algorithm, ByteView encoded,
       Backend backend = Backend::Fastest());
@@ -63,8 +63,9 @@ class VerifyingKey {
   std::shared_ptr<void> memory_;
 };
 
-// A private key. Its secrets (K, s1, s2 and any classical key) live only in storage that the
-// caller lends, so the caller decides whether they are locked in memory.
+// A private key. Its secrets (K, s1, s2 and any classical key) live only in
+// storage that the caller lends, so the caller decides whether they are locked
+// in memory.
 class SigningKey {
  public:
   static constexpr size_t kStorageSize = 2048;
@@ -78,9 +79,9 @@ class SigningKey {
       const Algorithm& algorithm, ByteView seed, Storage storage,
       Backend backend = Backend::Fastest());
 
-  // Reads the long form: FIPS 204's skEncode, or a composite's private key. Fails with InvalidArgument, and
-  // names the cause, if the length is wrong, s1 or s2 is out of range, or t0 or
-  // tr does not follow from the rest.
+  // Reads the long form: FIPS 204's skEncode, or a composite's private key.
+  // Fails with InvalidArgument, and names the cause, if the length is wrong, s1
+  // or s2 is out of range, or t0 or tr does not follow from the rest.
   static absl::StatusOr<SigningKey> FromPrivateKey(
       const Algorithm& algorithm, ByteView private_key, Storage storage,
       Backend backend = Backend::Fastest());

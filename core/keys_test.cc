@@ -33,18 +33,9 @@ class KeysTest : public VariantTest {
     return private_key;
   }
 
-  // Below the API's own frames, all must be wiped but for the wiper's frame.
-  static size_t Residue(const std::string& stack) {
-    constexpr size_t kWiperFrame = 128;
-    constexpr size_t kApiFrames = size_t{7} * 1024;
-    return std::count_if(
-        stack.begin() + kWiperFrame, stack.end() - kApiFrames,
-        [](char byte) { return byte != 0 && byte != kStackPaint; });
-  }
-
   void ExpectNoTrace(const std::string& stack) const {
     EXPECT_LT(stack.size(), kCoreStackSize);
-    EXPECT_EQ(Residue(stack), 0);
+    EXPECT_EQ(StackResidue(stack), 0);
     for (const std::string& secret :
          {seed_, expected_.k, expected_.rho_prime}) {
       EXPECT_THAT(stack, Not(HasSubstr(secret.substr(8, 8))));
@@ -129,13 +120,13 @@ TEST_P(KeysTest, NoSecretStaysOnTheStack) {
 // The control: the same search, below the API that wipes.
 TEST_P(KeysTest, TheBareKernelDoesLeaveSecrets) {
   const internal::SchemeKernels& kernels =
-      backend().kernels().schemes[algorithm().index];
+      backend().kernels().schemes[algorithm().index_in_family];
   std::vector<internal::ExpandedKey> memory(
       kernels.signing_key_size / sizeof(internal::ExpandedKey) + 1);
   uint8_t* const storage = keyring_.NewStorage().data();
   const std::string stack = StackLeftBy(
       [&] { kernels.generate(AsBytes(seed_).data(), memory.data(), storage); });
-  EXPECT_GT(Residue(stack), 0);
+  EXPECT_GT(StackResidue(stack), 0);
   EXPECT_THAT(stack, HasSubstr(expected_.k.substr(8, 8)));
 }
 

@@ -47,7 +47,7 @@ class Message {
 
   bool is_mu() const { return framed_.is_mu; }
   std::string_view hash() const { return hash_; }  // Empty unless prehashed.
-  ByteView body() const { return framed_.body; }  // Message, digest or mu.
+  ByteView body() const { return framed_.body; }   // Message, digest or mu.
   ByteView context() const { return framed_.context; }
 
   const internal::FramedMessage& framed() const { return framed_; }

@@ -96,7 +96,8 @@ absl::Status KnownAnswerTest(Backend backend) {
   for (const Algorithm& algorithm : Algorithms()) {
     if (algorithm.family == Algorithm::Family::kDilithium) {
       status.Update(internal::CheckKnownAnswer(
-          algorithm, internal::kKnownAnswers[algorithm.index_in_family], backend));
+          algorithm, internal::kKnownAnswers[algorithm.index_in_family],
+          backend));
     } else if (algorithm.family == Algorithm::Family::kComposite) {
       status.Update(CheckComposite(algorithm, backend));
     }

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "absl/status/status.h"
+#include "core/backend.h"
 #include "core/bytes.h"
 #include "core/internal/known_answers.h"
 #include "core/keys.h"
@@ -21,11 +22,16 @@ using testing::HasSubstr;
 class SelfTest : public VariantTest {
  protected:
   const internal::KnownAnswer answer_ =
-      internal::kKnownAnswers.at(algorithm().index);
+      internal::kKnownAnswers.at(algorithm().index_in_family);
 };
 
-TEST_P(SelfTest, Passes) {
-  EXPECT_EQ(KnownAnswerTest(backend()), absl::OkStatus());
+TEST(KnownAnswerTest, PassesOnEveryBackEnd) {
+  for (const Backend backend : Backend::Supported()) {
+    EXPECT_EQ(KnownAnswerTest(backend), absl::OkStatus());
+  }
+}
+
+TEST_P(SelfTest, ANewKeyPasses) {
   EXPECT_EQ(PairwiseTest(KeyFromSeed(Random(32))), absl::OkStatus());
 }
 
@@ -40,7 +46,9 @@ TEST_P(SelfTest, NoticesAWrongAnswer) {
               HasSubstr("wrong signature"));
 }
 
-TEST_P(SelfTest, TakesTheRejectionPaths) {
+using MlDsaSelfTest = SelfTest;
+
+TEST_P(MlDsaSelfTest, TakesTheRejectionPaths) {
   const SigningKey key = KeyFromSeed(internal::kKnownAnswerSeed);
   std::string signature(algorithm().signature_size, '\0');
   SignJob job = {&key, *Message::Pure(AsBytes(answer_.message)),
@@ -62,6 +70,7 @@ TEST_P(SelfTest, ThePairwiseTestNoticesADamagedSecret) {
 }
 
 PQSIGN_TEST_ALL_VARIANTS(SelfTest);
+PQSIGN_TEST_ALL_VARIANTS(MlDsaSelfTest, "ML-DSA");
 
 }  // namespace
 }  // namespace pqsign

@@ -40,7 +40,8 @@ class Randomness {
   // Round 3's own randomized mode, for its known-answer tests alone. It takes
   // the mask seed as it is, so a repeat, as in a cloned machine, gives up the
   // key. Borrows `seed`.
-  static Randomness Round3MaskSeedForTesting(const std::array<uint8_t, 64>& seed) {
+  static Randomness Round3MaskSeedForTesting(
+      const std::array<uint8_t, 64>& seed) {
     return Randomness(seed);
   }
 
@@ -62,8 +63,9 @@ struct SignJob {
   MutableByteView signature = {};
 
   // Results. Signing fails with InvalidArgument if `signature` has the wrong
-  // size or the algorithm lacks what the job asks for, and with Internal if every allowed attempt is rejected, which on
-  // sound hardware has a probability below 2^-256.
+  // size or the algorithm lacks what the job asks for, and with Internal if
+  // every allowed attempt is rejected, which on sound hardware has a
+  // probability below 2^-256.
   absl::Status status = {};
   Mu mu = {};
   SignReport report = {};

@@ -31,7 +31,10 @@ struct Request {
   Request(const SigningKey& key, std::mt19937_64& random, size_t message_size)
       : key(key),
         text(RandomBytes(random, message_size)),
-        context(RandomBytes(random, random() % 3 == 0 ? random() % 256 : 0)),
+        context(RandomBytes(random,
+                            key.algorithm().takes_context && random() % 3 == 0
+                                ? random() % 256
+                                : 0)),
         signature(key.algorithm().signature_size, '\0') {
     std::ranges::generate(rnd, std::ref(random));
   }
@@ -122,13 +125,16 @@ class SignatureTest : public VariantTest {
 };
 
 TEST_P(SignatureTest, MatchesTheReference) {
-  for (const size_t size : {0, 69, 70, 71, 206, 1000}) {
+  for (const size_t size : {0, 69, 70, 104, 1000}) {
     const std::string seed = Random(32);
     const SigningKey key = KeyFromSeed(seed);
     const reference::Key expected = scheme_.GenerateKey(seed);
     ASSERT_EQ(AsText(key.verifying_key().encoded()), expected.public_key);
     Request request(key, random_, size);
     ExpectMatchesReference(expected, request);
+    EXPECT_EQ(Sign(key, {}, Randomness::Deterministic()).value(),
+              scheme_.Sign(expected, scheme_.Mu(expected.public_key, ""), "")
+                  .signature);
   }
 }
 

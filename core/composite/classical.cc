@@ -20,6 +20,7 @@
 #include "core/bytes.h"
 #include "core/composite/schemes.h"
 #include "core/composite/stack_heap.h"
+#include "core/internal/declassify.h"
 
 namespace pqsign::internal {
 namespace {
@@ -41,8 +42,9 @@ bssl::UniquePtr<EC_KEY> PrivateKey(const ClassicalScheme& scheme,
   const bool in_range = heap.Serve([&] {
     const bssl::UniquePtr<BIGNUM> number(
         BN_bin2bn(scalar, scheme.secret_size, nullptr));
-    return number != nullptr && BN_is_zero(number.get()) == 0 &&
-           EC_KEY_set_private_key(key.get(), number.get()) == 1;
+    // A scalar that is out of range is never used.
+    return number != nullptr && Declassified(BN_is_zero(number.get())) == 0 &&
+           Declassified(EC_KEY_set_private_key(key.get(), number.get())) == 1;
   });
   ERR_clear_error();
   if (!in_range) key.reset();
@@ -86,6 +88,7 @@ bool ClassicalPublicKey(const ClassicalScheme& scheme, const uint8_t* secret,
   if (!scheme.is_ecdsa()) {
     uint8_t unused[ED25519_PRIVATE_KEY_LEN];
     ED25519_keypair_from_seed(public_key, unused, secret);
+    Declassify(public_key, scheme.public_key_size);
     return true;
   }
   StackHeap heap;
@@ -100,6 +103,7 @@ bool ClassicalPublicKey(const ClassicalScheme& scheme, const uint8_t* secret,
   }));
   CHECK(EC_POINT_point2oct(group, point.get(), POINT_CONVERSION_UNCOMPRESSED,
                            public_key, scheme.public_key_size, nullptr));
+  Declassify(public_key, scheme.public_key_size);
   return true;
 }
 
@@ -153,11 +157,12 @@ size_t ClassicalSign(const ClassicalScheme& scheme, const uint8_t* secret,
       ECDSA_do_sign(digest.bytes, digest.size, key.get()));
   bssl::ScopedCBB der;
   size_t size = 0;
-  const bool done = pair != nullptr &&
-                    CBB_init_fixed(der.get(), signature, scheme.signature_size) &&
-                    ECDSA_SIG_marshal(der.get(), pair.get()) &&
-                    CBB_finish(der.get(), nullptr, &size);
-  return done ? size : 0;
+  const bool done =
+      pair != nullptr &&
+      CBB_init_fixed(der.get(), signature, scheme.signature_size) &&
+      ECDSA_SIG_marshal(der.get(), pair.get()) &&
+      CBB_finish(der.get(), nullptr, &size);
+  return done ? Declassified(size) : 0;
 }
 
 bool ClassicalVerify(const ClassicalScheme& scheme, const uint8_t* public_key,
@@ -170,9 +175,10 @@ bool ClassicalVerify(const ClassicalScheme& scheme, const uint8_t* public_key,
   const bssl::UniquePtr<EC_KEY> key = PublicKey(scheme, public_key);
   const Digest digest(scheme, message);
   // It refuses all but DER.
-  const bool valid = key != nullptr &&
-                     ECDSA_verify(0, digest.bytes, digest.size, signature.data(),
-                                  signature.size(), key.get()) == 1;
+  const bool valid =
+      key != nullptr &&
+      ECDSA_verify(0, digest.bytes, digest.size, signature.data(),
+                   signature.size(), key.get()) == 1;
   ERR_clear_error();
   return valid;
 }

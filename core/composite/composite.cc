@@ -17,6 +17,7 @@
 #include "core/bytes.h"
 #include "core/composite/classical.h"
 #include "core/composite/schemes.h"
+#include "core/internal/declassify.h"
 #include "core/internal/framed_message.h"
 #include "core/internal/kernels.h"
 #include "core/internal/schemes.h"
@@ -54,9 +55,10 @@ class Representatives {
     for (size_t i = 0; i < tasks.size(); ++i) {
       const FramedMessage& message = *tasks[i].message;
       auto& [bytes, framed] = entries_[i];
-      bytes = absl::StrCat("CompositeAlgorithmSignatures2025", composite.label,
-                           AsText(ByteView(message.header).last(1)),
-                           AsText(message.context), Prehash(composite, message));
+      bytes =
+          absl::StrCat("CompositeAlgorithmSignatures2025", composite.label,
+                       AsText(ByteView(message.header).last(1)),
+                       AsText(message.context), Prehash(composite, message));
       framed = {.header = {0, static_cast<uint8_t>(composite.label.size())},
                 .context = AsBytes(composite.label),
                 .body = AsBytes(bytes)};
@@ -91,18 +93,24 @@ absl::Status ParseClassicalHalf(const Composite& composite, ByteView public_key,
                     classical);
   return IsClassicalPublicKey(composite.classical, classical)
              ? absl::OkStatus()
-             : Invalid(composite, "public key has a point that is not on its curve");
+             : Invalid(composite,
+                       "public key has a point that is not on its curve");
 }
 
-// An Ed25519 key is its seed. An ECDSA scalar is the first in range (FIPS 186-5,
-// A.2.2) of the candidates SHAKE256(seed || counter), cut to the order's bits.
+// An Ed25519 key is its seed. An ECDSA scalar is the first in range (FIPS
+// 186-5, A.2.2) of the candidates SHAKE256(seed || counter), cut to the order's
+// bits.
 absl::Status GenerateClassicalHalf(const Composite& composite, ByteView seed,
                                    ExpandedKey& key, uint8_t* secret) {
   const ClassicalScheme& scheme = composite.classical;
-  if (!scheme.is_ecdsa()) return ImportClassicalHalf(composite, seed, key, secret);
+  if (!scheme.is_ecdsa())
+    return ImportClassicalHalf(composite, seed, key, secret);
   uint8_t* const scalar = secret + kSecretOffset;
   for (uint8_t counter = 0; counter < UINT8_MAX; ++counter) {
-    Shake::Shake256().Absorb(seed).Absorb({&counter, 1}).Squeeze({scalar, scheme.secret_size});
+    Shake::Shake256()
+        .Absorb(seed)
+        .Absorb({&counter, 1})
+        .Squeeze({scalar, scheme.secret_size});
     if (scheme.curve == kP521.curve) scalar[0] &= 1;
     if (ClassicalPublicKey(scheme, scalar, ClassicalPart(composite, key))) {
       return absl::OkStatus();
@@ -118,7 +126,8 @@ absl::Status ImportClassicalHalf(const Composite& composite,
   const uint8_t* const found = DecodeClassicalKey(scheme, private_key);
   if (found == nullptr) {
     return Invalid(composite, absl::StrCat("private key does not end in an "
-                                           "ECPrivateKey on ", scheme.curve));
+                                           "ECPrivateKey on ",
+                                           scheme.curve));
   }
   std::memcpy(secret + kSecretOffset, found, scheme.secret_size);
   return ClassicalPublicKey(scheme, found, ClassicalPart(composite, key))
@@ -137,6 +146,7 @@ void SignComposites(const Composite& composite, const SchemeKernels& ml_dsa,
         ClassicalSign(composite.classical, task.secret + kSecretOffset,
                       ClassicalPart(composite, *task.key), task.message->body,
                       task.signature + offset);
+    Declassify(task.signature + offset, size);  // It is about to be published.
     task.succeeded = size != 0;
     if (!task.succeeded) std::memset(task.signature, 0, task.signature_size);
     task.signature_size = offset + size;
@@ -157,10 +167,10 @@ void VerifyComposites(const Composite& composite, const SchemeKernels& ml_dsa,
   ml_dsa.verify(tasks);
   for (size_t i = 0; i < tasks.size(); ++i) {
     const VerifyTask& task = tasks[i];
-    *task.valid = *task.valid &&
-                  ClassicalVerify(composite.classical,
-                                  ClassicalPart(composite, *task.key),
-                                  task.message->body, classical[i]);
+    *task.valid =
+        *task.valid && ClassicalVerify(composite.classical,
+                                       ClassicalPart(composite, *task.key),
+                                       task.message->body, classical[i]);
   }
 }
 

@@ -26,7 +26,8 @@ struct ClassicalScheme {
 inline constexpr ClassicalScheme kEd25519 = {"", "", 32, 32, 32, 64};
 inline constexpr ClassicalScheme kP256 = {"P-256", "SHA2-256", 32, 65, 51, 72};
 inline constexpr ClassicalScheme kP384 = {"P-384", "SHA2-384", 48, 97, 64, 104};
-inline constexpr ClassicalScheme kP521 = {"P-521", "SHA2-512", 66, 133, 82, 139};
+inline constexpr ClassicalScheme kP521 = {"P-521", "SHA2-512", 66,
+                                          133,     82,         139};
 
 struct Composite {
   std::string_view label;

@@ -47,7 +47,7 @@ struct SignTask {
   const uint8_t* rnd;  // kZeroRnd itself, if the signature is deterministic.
   uint8_t* signature;
   uint8_t* mu;
-  SignReport* report;  // Starts at zero.
+  SignReport* report;         // Starts at zero.
   size_t signature_size = 0;  // Starts as the largest. A scheme may lower it.
   bool succeeded = false;
   // Round 3's randomized mode, for its known answers: rnd is the 64-byte mask

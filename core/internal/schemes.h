@@ -55,8 +55,7 @@ struct Scheme : P, Primitives, Framing {
   using Level = P;
 
   static constexpr size_t kChallengeSize = Framing::ChallengeSize(P::kLambda);
-  static constexpr size_t kSignatureSize =
-      kChallengeSize + P::kResponseSize;
+  static constexpr size_t kSignatureSize = kChallengeSize + P::kResponseSize;
   static constexpr size_t kPrivateKeySize =
       2 * kSeedSize + Framing::kTrSize +
       (P::kL + P::kK) * PackedSize(P::kSBits) + P::kK * PackedSize(kD);
@@ -127,7 +126,10 @@ struct SchemeList {
   }
 };
 
-using AllSchemes = SchemeList<MlDsa44, MlDsa65, MlDsa87, Dilithium2, Dilithium3, Dilithium5, Dilithium2Aes, Dilithium3Aes, Dilithium5Aes, Dilithium2Turbo, Dilithium3Turbo, Dilithium5Turbo>;
+using AllSchemes =
+    SchemeList<MlDsa44, MlDsa65, MlDsa87, Dilithium2, Dilithium3, Dilithium5,
+               Dilithium2Aes, Dilithium3Aes, Dilithium5Aes, Dilithium2Turbo,
+               Dilithium3Turbo, Dilithium5Turbo>;
 
 }  // namespace pqsign::internal
 

@@ -77,7 +77,8 @@ template <class S>
                                     Secret<typename S::Level>& secret) {
   using Rule = BoundedRule<S::kEta>;
   SpongeLanes<S::kRounds> lanes;
-  SamplerPool<Rule, S::kRounds, S::kExpandsWithAes> pool(lanes, rho_prime, S::kL + S::kK);
+  SamplerPool<Rule, S::kRounds, S::kExpandsWithAes> pool(lanes, rho_prime,
+                                                         S::kL + S::kK);
   const auto keep = [&secret](int number, const auto& sampler) {
     secret.s[number].Fill([&](int i) { return Rule::Offset(sampler.Get(i)); });
   };

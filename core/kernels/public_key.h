@@ -48,7 +48,9 @@ class PublicKeyExpansion {
   using Key = PublicKey<typename S::Level>;
 
   explicit PublicKeyExpansion(Key& key)
-      : matrix_(lanes_, key.encoded.data(), S::kK * S::kL), hash_(key.encoded.data()), key_(key) {}
+      : matrix_(lanes_, key.encoded.data(), S::kK * S::kL),
+        hash_(key.encoded.data()),
+        key_(key) {}
 
   // For a key that is encoded in full.
   void Run() {

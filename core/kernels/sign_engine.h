@@ -94,8 +94,10 @@ class SignEngine {
     const auto begin = [&](int lane) {
       auto& [hash, request, has_mu] = work[lane];
       const SignTask& task = *request->task;
-      lanes_.Begin(lane, has_mu ? hash.Begin(MaskSeedInput(*request), request->mask_seed)
-                                : hash.Begin(MuInput<S>(*task.key, *task.message), task.mu));
+      lanes_.Begin(
+          lane,
+          has_mu ? hash.Begin(MaskSeedInput(*request), request->mask_seed)
+                 : hash.Begin(MuInput<S>(*task.key, *task.message), task.mu));
     };
     size_t next = 0;
     const auto start = [&](int lane) {

@@ -37,7 +37,7 @@ constinit const Kernels kKernels = {
           .mu_input = MuInput<S>,
           .sign = SignAll<S>,
           .verify = VerifyAll<S>,
-.hashes_with_turbo = S::kRounds != kKeccakRounds,
+          .hashes_with_turbo = S::kRounds != kKeccakRounds,
       };
     }),
 };

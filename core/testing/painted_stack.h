@@ -5,6 +5,7 @@
 
 #include <ucontext.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <functional>
 #include <string>
@@ -28,6 +29,16 @@ inline std::string StackLeftBy(const std::function<void()>& function) {
   makecontext(&callee, [] { (*current)(); }, 0);
   swapcontext(&caller, &callee);
   return stack.substr(stack.find_first_not_of(kStackPaint));
+}
+
+// Counts the bytes that were not wiped, apart from the API's own frames at the
+// top and the wiper's at the bottom.
+inline size_t StackResidue(const std::string& stack) {
+  constexpr size_t kWiperFrame = 128;
+  constexpr size_t kApiFrames = size_t{7} * 1024;
+  return std::count_if(
+      stack.begin() + kWiperFrame, stack.end() - kApiFrames,
+      [](char byte) { return byte != 0 && byte != kStackPaint; });
 }
 
 }  // namespace pqsign

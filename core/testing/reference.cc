@@ -105,7 +105,8 @@ std::string Scheme::Expand(size_t rate, std::string_view seed, int nonce,
                            size_t size) const {
   if (aes_) {
     AES_KEY key;
-    AES_set_encrypt_key(reinterpret_cast<const uint8_t*>(seed.data()), 256, &key);
+    AES_set_encrypt_key(reinterpret_cast<const uint8_t*>(seed.data()), 256,
+                        &key);
     std::string stream;
     for (int i = 0; stream.size() < size; ++i) {
       std::string block = Byte(nonce % 256) + Byte(nonce / 256) +
@@ -188,7 +189,8 @@ std::string Scheme::EncodeZ(const Vector& z) const {
 
 // Algorithm 6.
 Key Scheme::GenerateKey(std::string_view seed) const {
-  const std::string seeds = H(std::string(seed) + (round3_ ? "" : Byte(k) + Byte(l)), 128);
+  const std::string seeds =
+      H(std::string(seed) + (round3_ ? "" : Byte(k) + Byte(l)), 128);
   const std::string rho = seeds.substr(0, 32);
   Key key;
   key.rho_prime = seeds.substr(32, 64);

@@ -1,5 +1,6 @@
-// A plain, slow transcription of key generation and signing in FIPS 204 and in Dilithium 3.1, with its AES and TurboSHAKE variants. It
-// shares no code with the core, which the tests compare it with.
+// A plain, slow transcription of key generation and signing in FIPS 204 and in
+// Dilithium 3.1, with its AES and TurboSHAKE variants. It shares no code with
+// the core, which the tests compare it with.
 
 #ifndef PQSIGN_CORE_TESTING_REFERENCE_H_
 #define PQSIGN_CORE_TESTING_REFERENCE_H_

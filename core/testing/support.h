@@ -78,9 +78,15 @@ class VariantTest : public testing::TestWithParam<Variant> {
   std::mt19937_64 random_{GetParam().algorithm->index};
 };
 
-inline std::vector<Variant> AllVariants() {
+// Those of the algorithms whose names start with `prefix`, in `family`.
+inline std::vector<Variant> AllVariants(
+    std::string_view prefix = "",
+    Algorithm::Family family = Algorithm::Family::kDilithium) {
   std::vector<Variant> variants;
   for (const Algorithm& algorithm : Algorithms()) {
+    if (algorithm.family != family || !algorithm.name.starts_with(prefix)) {
+      continue;
+    }
     for (const Backend backend : Backend::Supported()) {
       variants.push_back({&algorithm, backend});
     }
@@ -94,9 +100,10 @@ inline std::string VariantName(const testing::TestParamInfo<Variant>& info) {
       info.param.backend.name());
 }
 
-#define PQSIGN_TEST_ALL_VARIANTS(suite)                               \
-  INSTANTIATE_TEST_SUITE_P(, suite, testing::ValuesIn(AllVariants()), \
-                           VariantName)
+// The further arguments are those of AllVariants.
+#define PQSIGN_TEST_ALL_VARIANTS(suite, ...) \
+  INSTANTIATE_TEST_SUITE_P(                  \
+      , suite, testing::ValuesIn(AllVariants(__VA_ARGS__)), VariantName)
 
 }  // namespace pqsign
 

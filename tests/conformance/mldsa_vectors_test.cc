@@ -1,8 +1,6 @@
 // ML-DSA against the ACVP, Wycheproof and CCTV vectors. Each signing and
 // verifying case runs alone, and again in one batch with the rest of its file.
 
-#include <openssl/evp.h>
-
 #include <algorithm>
 #include <array>
 #include <cstddef>
@@ -19,34 +17,19 @@
 #include "core/bytes.h"
 #include "core/keys.h"
 #include "core/message.h"
+#include "core/message_hasher.h"
 #include "core/shake.h"
 #include "core/signature.h"
 #include "core/testing/support.h"
 #include "gtest/gtest.h"
 #include "nlohmann/json.hpp"
+#include "tests/conformance/openssl_oracle.h"
 #include "tests/conformance/vectors.h"
 
 namespace pqsign {
 namespace {
 
 using nlohmann::json;
-
-std::string Digest(const std::string& hash, std::string_view message) {
-  const EVP_MD* md = EVP_get_digestbyname(hash.c_str());
-  EVP_MD_CTX* context = EVP_MD_CTX_new();
-  EVP_DigestInit(context, md);
-  EVP_DigestUpdate(context, message.data(), message.size());
-  std::string digest;
-  if (hash.starts_with("SHAKE")) {
-    digest.resize(hash == "SHAKE-128" ? 32 : 64);
-    EVP_DigestFinalXOF(context, AsMutableBytes(digest).data(), digest.size());
-  } else {
-    digest.resize(static_cast<size_t>(EVP_MD_get_size(md)));
-    EVP_DigestFinal(context, AsMutableBytes(digest).data(), nullptr);
-  }
-  EVP_MD_CTX_free(context);
-  return digest;
-}
 
 class MlDsaVectors : public VariantTest {
  protected:
@@ -103,7 +86,11 @@ class MlDsaVectors : public VariantTest {
       return *Message::Pure(Keep(message), context);
     }
     const std::string hash = test.at("hashAlg");
-    return Message::Prehashed(hash, Keep(Digest(hash, message)), context)
+    return Message::Prehashed(
+               hash,
+               Keep(
+                   OpenSslDigest(hash, message, hash == "SHAKE-128" ? 32 : 64)),
+               context)
         .value();
   }
 
@@ -148,10 +135,10 @@ class MlDsaVectors : public VariantTest {
     if (!key.ok() || !message.ok()) return;
     EXPECT_EQ(AsText(key->verifying_key().encoded()), Hex(group, "publicKey"));
     if (test.contains("msg") && test.contains("mu")) {
-      MuHasher hasher =
-          *MuHasher::Create(key->verifying_key(), AsBytes(Hex(test, "ctx")));
+      MessageHasher hasher = *MessageHasher::Create(key->verifying_key(),
+                                                    AsBytes(Hex(test, "ctx")));
       hasher.Update(AsBytes(Hex(test, "msg")));
-      EXPECT_EQ(AsText(hasher.Finish()), Hex(test, "mu"));
+      EXPECT_EQ(AsText(hasher.Finish().body()), Hex(test, "mu"));
     }
     ExpectSignature(*std::move(key), *message, test, Hex(test, "sig"));
   }
@@ -268,7 +255,7 @@ TEST_P(MlDsaVectors, CctvBenchmarkMessagesTakeTheMeanAttempts) {
               algorithm().mean_attempts, 0.15);
 }
 
-PQSIGN_TEST_ALL_VARIANTS(MlDsaVectors);
+PQSIGN_TEST_ALL_VARIANTS(MlDsaVectors, "ML-DSA");
 
 }  // namespace
 }  // namespace pqsign

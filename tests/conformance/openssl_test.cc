@@ -1,17 +1,10 @@
 // The core against OpenSSL's ML-DSA and SHAKE, in both directions. It needs no
 // vector files.
 
-#include <openssl/core_names.h>
-#include <openssl/evp.h>
-#include <openssl/params.h>
-
-#include <array>
 #include <cstddef>
-#include <memory>
 #include <string>
 #include <string_view>
 
-#include "absl/log/check.h"
 #include "core/algorithm.h"
 #include "core/backend.h"
 #include "core/bytes.h"
@@ -22,80 +15,10 @@
 #include "core/signature.h"
 #include "core/testing/support.h"
 #include "gtest/gtest.h"
+#include "tests/conformance/openssl_oracle.h"
 
 namespace pqsign {
 namespace {
-
-template <class T>
-using Owned = std::unique_ptr<T, void (*)(T*)>;
-
-OSSL_PARAM BytesParam(const char* name, std::string& bytes) {
-  return OSSL_PARAM_construct_octet_string(name, bytes.data(), bytes.size());
-}
-
-class OpenSslKey {
- public:
-  OpenSslKey(const Algorithm& algorithm, std::string seed)
-      : name_(algorithm.name), signature_size_(algorithm.signature_size) {
-    const Owned<EVP_PKEY_CTX> context(
-        EVP_PKEY_CTX_new_from_name(nullptr, name_.c_str(), nullptr),
-        EVP_PKEY_CTX_free);
-    const std::array params = {BytesParam(OSSL_PKEY_PARAM_ML_DSA_SEED, seed),
-                               OSSL_PARAM_construct_end()};
-    EVP_PKEY* key = nullptr;
-    CHECK(EVP_PKEY_keygen_init(context.get()) == 1 &&
-          EVP_PKEY_CTX_set_params(context.get(), params.data()) == 1 &&
-          EVP_PKEY_generate(context.get(), &key) == 1);
-    key_.reset(key);
-  }
-
-  std::string public_key() const { return Get(OSSL_PKEY_PARAM_PUB_KEY); }
-  std::string private_key() const { return Get(OSSL_PKEY_PARAM_PRIV_KEY); }
-
-  std::string Sign(std::string_view message, std::string context,
-                   bool deterministic) const {
-    int flag = deterministic ? 1 : 0;
-    const std::array params = {
-        BytesParam(OSSL_SIGNATURE_PARAM_CONTEXT_STRING, context),
-        OSSL_PARAM_construct_int(OSSL_SIGNATURE_PARAM_DETERMINISTIC, &flag),
-        OSSL_PARAM_construct_end()};
-    const Owned<EVP_MD_CTX> signer(EVP_MD_CTX_new(), EVP_MD_CTX_free);
-    std::string signature(signature_size_, '\0');
-    size_t size = signature.size();
-    CHECK(EVP_DigestSignInit_ex(signer.get(), nullptr, nullptr, nullptr,
-                                nullptr, key_.get(), params.data()) == 1 &&
-          EVP_DigestSign(signer.get(), AsMutableBytes(signature).data(), &size,
-                         AsBytes(message).data(), message.size()) == 1);
-    return signature;
-  }
-
-  bool Verify(std::string_view message, std::string context,
-              std::string_view signature) const {
-    const std::array params = {
-        BytesParam(OSSL_SIGNATURE_PARAM_CONTEXT_STRING, context),
-        OSSL_PARAM_construct_end()};
-    const Owned<EVP_MD_CTX> verifier(EVP_MD_CTX_new(), EVP_MD_CTX_free);
-    CHECK(EVP_DigestVerifyInit_ex(verifier.get(), nullptr, nullptr, nullptr,
-                                  nullptr, key_.get(), params.data()) == 1);
-    return EVP_DigestVerify(verifier.get(), AsBytes(signature).data(),
-                            signature.size(), AsBytes(message).data(),
-                            message.size()) == 1;
-  }
-
- private:
-  std::string Get(const char* name) const {
-    std::string bytes(8192, '\0');
-    size_t size = 0;
-    CHECK(EVP_PKEY_get_octet_string_param(key_.get(), name,
-                                          AsMutableBytes(bytes).data(),
-                                          bytes.size(), &size) == 1);
-    return bytes.substr(0, size);
-  }
-
-  std::string name_;
-  size_t signature_size_;
-  Owned<EVP_PKEY> key_{nullptr, EVP_PKEY_free};
-};
 
 using AgainstOpenSsl = VariantTest;
 
@@ -105,7 +28,7 @@ TEST_P(AgainstOpenSsl, KeysAndSignaturesAgree) {
     const std::string text = Random(random_() % 700);
     const std::string context = Random(round % 2 == 0 ? 0 : random_() % 256);
     const Message message = *Message::Pure(AsBytes(text), AsBytes(context));
-    const OpenSslKey theirs(algorithm(), seed);
+    const OpenSslKey theirs(algorithm().name, seed);
     const SigningKey ours = KeyFromSeed(seed);
     const SigningKey imported = Import(theirs.private_key()).value();
 
@@ -127,7 +50,7 @@ TEST_P(AgainstOpenSsl, KeysAndSignaturesAgree) {
 TEST_P(AgainstOpenSsl, TheSelfTestExpectsWhatOpenSslGives) {
   const internal::KnownAnswer& answer =
       internal::kKnownAnswers.at(algorithm().index);
-  const OpenSslKey key(algorithm(), std::string(internal::kKnownAnswerSeed));
+  const OpenSslKey key(algorithm().name, internal::kKnownAnswerSeed);
   EXPECT_EQ(internal::Fingerprint(AsBytes(key.public_key()), backend()),
             answer.public_key);
   EXPECT_EQ(internal::Fingerprint(AsBytes(key.Sign(answer.message, "", true)),
@@ -139,12 +62,8 @@ TEST_P(AgainstOpenSsl, ShakeAgreesHoweverItIsCut) {
   for (int round = 0; round < 300; ++round) {
     const bool wide = round % 2 == 0;
     const std::string input = Random(static_cast<size_t>(round) * 3 / 2);
-    std::string expected(1 + random_() % 500, '\0');
-    const Owned<EVP_MD_CTX> context(EVP_MD_CTX_new(), EVP_MD_CTX_free);
-    EVP_DigestInit(context.get(), wide ? EVP_shake128() : EVP_shake256());
-    EVP_DigestUpdate(context.get(), input.data(), input.size());
-    EVP_DigestFinalXOF(context.get(), AsMutableBytes(expected).data(),
-                       expected.size());
+    const std::string expected = OpenSslDigest(wide ? "SHAKE-128" : "SHAKE-256",
+                                               input, 1 + random_() % 500);
 
     Shake shake =
         wide ? Shake::Shake128(backend()) : Shake::Shake256(backend());
@@ -159,7 +78,7 @@ TEST_P(AgainstOpenSsl, ShakeAgreesHoweverItIsCut) {
   }
 }
 
-PQSIGN_TEST_ALL_VARIANTS(AgainstOpenSsl);
+PQSIGN_TEST_ALL_VARIANTS(AgainstOpenSsl, "ML-DSA");
 
 }  // namespace
 }  // namespace pqsign

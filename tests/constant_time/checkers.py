@@ -31,6 +31,16 @@ def under_valgrind(program):
     ]
 
 
+def boringssl():
+    """The compiler's arguments for the BoringSSL that Bazel built."""
+    # Bazel's outputs lie two folders below the root in which it compiles.
+    checkout = BUILT.resolve().parents[2] / "external/boringssl"
+    return [
+        f"-isystem{next(checkout.glob('**/include/openssl')).parent}",
+        BUILT / "external/boringssl/libcrypto.a",
+    ]
+
+
 def under_memory_sanitizer(folder, sources):
     """Builds `sources` for AVX-512, and gives the command that runs them."""
     program = folder / "sanitized"

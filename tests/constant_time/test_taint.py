@@ -1,5 +1,6 @@
 """No branch or address depends on a secret, in key generation, import or signing."""
 
+import re
 import subprocess
 
 import pytest
@@ -13,6 +14,7 @@ def signing(request, tmp_path_factory):
     checkers.require_cpu(target)
     if target == "avx512":
         sources = ["tests/constant_time/signing.cc", "core/kernels/table.cc"]
+        sources += ["core/internal/aes_stream.cc", *checkers.boringssl()]
         command = checkers.under_memory_sanitizer(tmp_path_factory.mktemp("msan"), sources)
     else:
         command = checkers.under_valgrind(checkers.HERE / f"signing_{target}")
@@ -23,7 +25,7 @@ def signing(request, tmp_path_factory):
 def test_nothing_leaks(signing):
     result = signing()
     assert result.returncode == 0, result.stderr.decode()
-    assert b"checked ML-DSA-87" in result.stdout
+    assert b"checked Dilithium5-TurboSHAKE" in result.stdout
 
 
 @pytest.mark.parametrize("leak", ["branch", "address"])
@@ -31,3 +33,20 @@ def test_a_planted_leak_is_caught(signing, leak):
     result = signing(leak)
     assert result.returncode == checkers.LEAK_STATUS
     assert b"Leak" in result.stderr
+
+
+def our_leaks(*leak):
+    """Those above the kernels, composites included. BoringSSL answers for its own code."""
+    command = ["valgrind", "--quiet", "--error-limit=no", checkers.HERE / "api"]
+    result = checkers.run(command, *leak)
+    assert result.returncode == 0, result.stdout + result.stderr
+    assert b"checked MLDSA87-ECDSA-P521-SHA512" in result.stdout
+    return re.findall(r" at 0x\w+: (.*pqsign::.*)", result.stderr.decode())
+
+
+def test_the_public_api_adds_no_leak():
+    assert our_leaks() == []
+
+
+def test_a_planted_leak_of_a_classical_secret_is_caught():
+    assert "Leak" in our_leaks("address")[0]
