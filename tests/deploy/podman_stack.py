@@ -55,8 +55,7 @@ class Stack:
     @contextlib.contextmanager
     def network(self) -> Iterator[None]:
         """Moves this thread to the containers' loopback."""
-        pid = self.inspect("pqsignd")["State"]["Pid"]
-        with open("/proc/thread-self/ns/net") as ours, open(f"/proc/{pid}/ns/net") as theirs:
+        with open("/proc/thread-self/ns/net") as ours, open(self._namespace()) as theirs:
             os.setns(theirs, os.CLONE_NEWNET)
             try:
                 yield
@@ -64,8 +63,11 @@ class Stack:
                 os.setns(ours, os.CLONE_NEWNET)
 
     def close(self) -> None:
-        podman("rm", "--force", "--ignore", "--depend", *map(self.name, self._services))
+        podman("rm", "--force", "--ignore", *map(self.name, self._services))
         podman("volume", "rm", "--force", *self._volumes)
+
+    def _namespace(self) -> str:
+        return f"/proc/{self.inspect('pqsignd')['State']['Pid']}/ns/net"
 
     def _arguments(self, name: str, command: list[str]) -> list[str]:
         service = self._services[name]
@@ -82,10 +84,8 @@ class Stack:
                 self._volumes.add(source := self.name(source))
             mode = "ro" if volume.get("read_only") else "rw"
             flags.append(f"--volume={source}:{volume['target']}:{mode}")
-        if name in ("certificates", "pqsignd"):
-            flags += ["--network=none", "--add-host=pqsignd:127.0.0.1"]
-        else:
-            flags.append(f"--network=container:{self.name('pqsignd')}")
+        network = "none" if name in ("certificates", "pqsignd") else f"ns:{self._namespace()}"
+        flags += [f"--network={network}", "--add-host=pqsignd:127.0.0.1"]
         return [*flags, *self._image(name), *(command or service["command"])]
 
     def _image(self, name: str) -> list[str]:

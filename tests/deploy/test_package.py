@@ -34,7 +34,7 @@ def test_holds_the_programs_protos_and_licences(tree):
     subprocess.run(["protoc", f"-I{tree / 'proto'}", "-o/dev/null", *protos], check=True)
     assert (tree / "LICENSE").read_text() == (ROOT / "LICENSE").read_text()
     licensed = {folder.name for folder in (tree / "licenses").iterdir() if any(folder.glob("*"))}
-    assert {"boringssl", "cli11", "libabseil", "libgrpc", "libstdcxx", "openssl"} <= licensed
+    assert {"boringssl", "civetweb", "cli11", "libgrpc", "libstdcxx", "openssl"} <= licensed
 
 
 def test_no_file_names_a_build_path(tree):
@@ -78,7 +78,9 @@ def test_signs_over_mutual_tls(tree):
         daemon.env["PQSIGN_ADDRESS"] = daemon.tls_address
         assert daemon.cli("key", "create", "k").returncode == 0
         signature = daemon.cli("sign", "--key", "k", "-", stdin=b"hello").stdout
-        assert oracle.verifies(daemon.cli("key", "public", "k").stdout.decode(), b"hello", signature)
+        assert oracle.verifies(
+            daemon.cli("key", "public", "k").stdout.decode(), b"hello", signature
+        )
 
 
 @pytest.mark.skipif(not (ROOT / ".git").exists(), reason="not a git checkout")
