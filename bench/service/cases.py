@@ -92,13 +92,13 @@ def _empty(rig: Rig) -> Round:
 
 def _tail(rig: Rig) -> Round:
     for backend, daemon in rig.daemons.items():
-        half = turns.load(daemon, rate=turns.unary(daemon).rate / 2, duration=1, warm_up=0.1)
-        readings = {"p50_us": half.p50_us, "p99_us": half.p99_us, "unsent": half.unsent}
-        yield (
-            "tail",
-            backend,
-            {"value": half.p99_us / half.p50_us, "per_second": half.rate, **readings},
-        )
+        rate = turns.unary(daemon).rate / 2
+        pace = functools.partial(turns.load, rate=rate, duration=0.7, warm_up=0.1)
+        # The empty call shows how much of the tail is gRPC's and the machine's.
+        half, empty = pace(daemon), pace(rig.empty, check_percent=0)
+        readings = {"per_second": half.rate, "p50_us": half.p50_us, "p99_us": half.p99_us}
+        readings |= {"unsent": half.unsent, "empty_p99_over_p50": empty.p99_us / empty.p50_us}
+        yield "tail", backend, {"value": half.p99_us / half.p50_us, **readings}
 
 
 def _overload(rig: Rig) -> Round:
@@ -133,10 +133,10 @@ def _ghz(rig: Rig) -> Round:
 
 # Each with its usual number of rounds.
 CASES: dict[str, tuple[Callable[[Rig], Round], int]] = {
-    "batch": (functools.partial(_over_aws_lc, "batch", turns.batches), 9),
-    "unary": (functools.partial(_over_aws_lc, "unary", turns.unary), 9),
-    "vault": (_vault, 7),
-    "empty": (_empty, 5),
+    "batch": (functools.partial(_over_aws_lc, "batch", turns.batches), 7),
+    "unary": (functools.partial(_over_aws_lc, "unary", turns.unary), 7),
+    "vault": (_vault, 5),
+    "empty": (_empty, 3),
     "tail": (_tail, 7),
     "overload": (_overload, 5),
     "footprint": (_footprint, 3),

@@ -22,7 +22,7 @@ def _parser() -> argparse.ArgumentParser:
     only = parser.add_argument_group("filters")
     only.add_argument("--backend", nargs="+", action="extend", choices=BACKENDS, type=str.lower)
     only.add_argument("--case", nargs="+", action="extend", choices=CASES)
-    parser.add_argument("--rounds", type=int, help="of every case; by default from 3 to 9")
+    parser.add_argument("--rounds", type=int, help="of every case; by default from 3 to 7")
     parser.add_argument("--json", type=Path, metavar="FILE", help="write the rows")
     return parser
 
