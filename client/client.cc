@@ -3,11 +3,13 @@
 #include <grpcpp/client_context.h>
 
 #include <algorithm>
+#include <chrono>
 #include <cstddef>
 #include <memory>
 #include <span>
 #include <string>
 #include <string_view>
+#include <thread>
 #include <tuple>
 #include <utility>
 #include <vector>
@@ -17,6 +19,7 @@
 #include "absl/strings/str_split.h"
 #include "client/address.h"
 #include "client/channel.h"
+#include "common/bearer.h"
 #include "common/limits.h"
 #include "core/algorithm.h"
 #include "grpc/health/v1/health.grpc.pb.h"
@@ -37,6 +40,7 @@ using Method = grpc::Status (Stub::*)(grpc::ClientContext*, const Request&,
                                       Response*);
 
 constexpr size_t kChunkSize = size_t{256} << 10;
+constexpr std::chrono::milliseconds kIssuerPause(250);
 
 // Moves requests from the front of `rest` into a batch: at least one, and then
 // as many as fit.
@@ -102,12 +106,20 @@ struct Client::Connection {
   template <typename Stub, typename Request, typename Response>
   absl::StatusOr<Response> Call(Method<Stub, Request, Response> method,
                                 const Request& request) const {
-    grpc::ClientContext context;
-    context.set_deadline(options.Deadline());
-    Response response;
-    ABSL_RETURN_IF_ERROR(
-        Explain((StubOf<Stub>().*method)(&context, request, &response)));
-    return response;
+    const auto deadline = options.Deadline();
+    while (true) {
+      grpc::ClientContext context;
+      context.set_deadline(deadline);
+      Response response;
+      const grpc::Status status =
+          (StubOf<Stub>().*method)(&context, request, &response);
+      if (status.ok()) return response;
+      if (!status.error_message().starts_with(kAwaitingIssuer) ||
+          std::chrono::system_clock::now() + 2 * kIssuerPause > deadline) {
+        return Explain(status);
+      }
+      std::this_thread::sleep_for(kIssuerPause);
+    }
   }
 
   template <typename Response, typename Request, typename Batch, typename Reply>

@@ -11,7 +11,7 @@
 namespace pqsign {
 
 struct ConnectionOptions {
-  // unix:PATH, or HOST:PORT, which is always mutual TLS 1.3.
+  // unix:PATH, or HOST:PORT, which is always TLS 1.3.
   std::string address = "unix:" + DefaultSocketPath().string();
 
   // A file that is left empty is the one that `pqsign tls init` puts in
@@ -20,6 +20,13 @@ struct ConnectionOptions {
   std::string tls_ca;
   std::string tls_cert;
   std::string tls_key;
+
+  // An OIDC token to send with each call, or a file that holds one, which wins.
+  // With a token, no client certificate is used unless `tls_cert` names one.
+  std::string token;
+  std::string token_file;
+
+  bool HasToken() const { return !token.empty() || !token_file.empty(); }
 
   // For each call.
   std::chrono::duration<double> timeout = std::chrono::seconds(30);

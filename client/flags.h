@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdint>
+#include <cstdlib>
 #include <iostream>
 #include <string>
 
@@ -72,7 +73,7 @@ inline void AddConnectionFlags(CLI::App& app, ConnectionOptions& options) {
         ->group(group);
   };
   add("--address", "PQSIGN_ADDRESS", "ADDRESS", options.address,
-      "unix:PATH, or HOST:PORT with mutual TLS");
+      "unix:PATH, or HOST:PORT with TLS");
   add("--tls-dir", "PQSIGN_TLS_DIR", "DIR", options.tls_dir,
       "Holds ca.pem, client.pem and client-key.pem");
   add("--tls-ca", "PQSIGN_TLS_CA", "FILE", options.tls_ca,
@@ -81,6 +82,10 @@ inline void AddConnectionFlags(CLI::App& app, ConnectionOptions& options) {
       "This client's certificate, in place of client.pem");
   add("--tls-key", "PQSIGN_TLS_KEY", "FILE", options.tls_key,
       "This client's private key, in place of client-key.pem");
+  add("--token-file", "PQSIGN_TOKEN_FILE", "FILE", options.token_file,
+      "An OIDC token to call with; PQSIGN_TOKEN can hold the token itself");
+  // It has no flag, since any user can read a command line.
+  if (const char* token = std::getenv("PQSIGN_TOKEN")) options.token = token;
   AddSecondsFlag(app, "--timeout", options.timeout, 0.001, "For each call")
       ->envname("PQSIGN_TIMEOUT")
       ->group(group);

@@ -15,6 +15,7 @@ inline constexpr std::string_view kTlsServerCertFile = "server.pem";
 inline constexpr std::string_view kTlsServerKeyFile = "server-key.pem";
 inline constexpr std::string_view kTlsClientCertFile = "client.pem";
 inline constexpr std::string_view kTlsClientKeyFile = "client-key.pem";
+inline constexpr std::string_view kPolicyFile = "policy.yaml";
 
 // $XDG_CONFIG_HOME/pqsign, or ~/.config/pqsign.
 std::filesystem::path DefaultConfigDir();

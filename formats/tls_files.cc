@@ -72,29 +72,38 @@ bool KeyIsAnothers(const std::string& chain, const std::string& private_key) {
 
 }  // namespace
 
-absl::StatusOr<TlsProvider> LoadTlsFiles(const TlsFiles& files,
-                                         std::string_view advice) {
+absl::Status LoadTlsFiles(const TlsFiles& files, std::string_view advice,
+                          TlsProvider::element_type& provider) {
   ABSL_ASSIGN_OR_RETURN(const std::string ca,
                         Read(files.ca, CleanCertificates, advice));
-  ABSL_ASSIGN_OR_RETURN(const std::string chain,
-                        Read(files.cert, CleanCertificates, advice));
-  ABSL_ASSIGN_OR_RETURN(const std::string key,
-                        Read(files.key, CleanPrivateKey, advice));
-  if (KeyIsAnothers(chain, key)) {
-    return absl::InvalidArgumentError(
-        absl::StrCat(files.key, " is not the key of ", files.cert));
+  std::vector<grpc::experimental::IdentityKeyOrSignerCertPair> identity;
+  if (!files.cert.empty()) {
+    ABSL_ASSIGN_OR_RETURN(const std::string chain,
+                          Read(files.cert, CleanCertificates, advice));
+    ABSL_ASSIGN_OR_RETURN(const std::string key,
+                          Read(files.key, CleanPrivateKey, advice));
+    if (KeyIsAnothers(chain, key)) {
+      return absl::InvalidArgumentError(
+          absl::StrCat(files.key, " is not the key of ", files.cert));
+    }
+    identity.push_back({key, chain});
   }
+  const auto fill = [&](TlsProvider::element_type& target) {
+    absl::Status status = target.UpdateRoot(ca);
+    if (!identity.empty())
+      status.Update(target.UpdateIdentityKeyCertPair(identity));
+    status.Update(target.ValidateCredentials());
+    return status;
+  };
 
-  auto provider = std::make_shared<TlsProvider::element_type>();
-  absl::Status status = provider->UpdateRoot(ca);
-  status.Update(provider->UpdateIdentityKeyCertPair(
-      std::vector<grpc::experimental::IdentityKeyOrSignerCertPair>{
-          {key, chain}}));
-  status.Update(provider->ValidateCredentials());
-  ABSL_RETURN_IF_ERROR(status).SetPrepend()
-      << "cannot use " << files.ca << ", " << files.cert << " and " << files.key
+  // gRPC checks credentials only once it has taken them, so try them first.
+  TlsProvider::element_type trial;
+  ABSL_RETURN_IF_ERROR(fill(trial)).SetPrepend()
+      << "cannot use " << files.ca
+      << (identity.empty() ? ""
+                           : absl::StrCat(", ", files.cert, " and ", files.key))
       << " for TLS: ";
-  return provider;
+  return fill(provider);
 }
 
 }  // namespace pqsign

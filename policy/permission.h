@@ -6,6 +6,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string_view>
 
 namespace pqsign {
@@ -32,6 +33,9 @@ inline constexpr auto kPermissionNames = std::to_array<std::string_view>(
      "rotate", "disable", "enable", "destroy", "restore", "administer"});
 static_assert(kPermissionNames.size() ==
               static_cast<size_t>(Permission::kAdminister) + 1);
+
+inline constexpr auto kGrantableNames =
+    std::span(kPermissionNames).first<kPermissionNames.size() - 1>();
 
 constexpr std::string_view NameOf(Permission permission) {
   return kPermissionNames[static_cast<size_t>(permission)];

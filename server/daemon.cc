@@ -14,7 +14,7 @@
 #include "core/backend.h"
 #include "core/self_test.h"
 #include "prometheus/exposer.h"
-#include "server/access/authenticator.h"
+#include "server/access/access.h"
 #include "server/access/gate.h"
 #include "server/config/config.h"
 #include "server/keys/data_folder.h"
@@ -72,10 +72,13 @@ absl::Status RunDaemon(const Config& config) {
   LimitSpareHeap();
   ABSL_ASSIGN_OR_RETURN(const Backend backend, Backend::Find(config.backend));
   ABSL_RETURN_IF_ERROR(KnownAnswerTest(backend));
+  Access access(config);
   std::shared_ptr<grpc::ServerCredentials> tls;
   if (config.listen) {
-    ABSL_ASSIGN_OR_RETURN(tls, LoadTlsCredentials(config.tls));
+    ABSL_ASSIGN_OR_RETURN(tls,
+                          LoadTlsCredentials(config.tls, &access.watcher()));
   }
+  ABSL_RETURN_IF_ERROR(access.Start());
 
   ABSL_ASSIGN_OR_RETURN(const std::unique_ptr<LockedMemory> memory,
                         LockedMemory::Create(MemoryPlan::Fit(
@@ -96,8 +99,9 @@ absl::Status RunDaemon(const Config& config) {
   ExportSetup(*registry, *memory, backend);
   ExportAdmission(*registry, admission);
 
-  Authenticator authenticator;
-  const Gate gate = {authenticator, /*on_denial=*/[](const Denial&) {}};
+  access.Export(*registry);
+  const Gate gate = {access.authenticator(),
+                     /*on_denial=*/[](const Denial&) {}};
 
   std::unique_ptr<prometheus::Exposer> metrics;
   RpcServer server(config, keys, engine, admission, *registry);

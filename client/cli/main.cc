@@ -12,6 +12,7 @@
 #include "absl/status/status_macros.h"
 #include "client/cli/health.h"
 #include "client/cli/key.h"
+#include "client/cli/policy.h"
 #include "client/cli/signature.h"
 #include "client/cli/tls.h"
 #include "client/connection_options.h"
@@ -36,6 +37,7 @@ class CommandLine {
     AddCommand(app_, "health", "Check that the daemon is serving",
                [this] { return ReportHealth(daemon_); });
     AddTlsCommands(AddGroup("tls", "Set up mutual TLS"));
+    AddPolicyCommands(AddGroup("policy", "Test access rules"));
   }
 
   Outcome Run(int argc, char** argv) {
@@ -146,10 +148,46 @@ class CommandLine {
         ->type_name("SIG");
   }
 
+  void AddPolicyCommands(CLI::App& group) {
+    CLI::App& check = AddCommand(
+        group, "check",
+        "Check a policy, and explain a decision: exit status 1 is a denial",
+        [this] { return CheckPolicy(policy_); });
+    check.add_option("FILE", policy_.file, "The policy")->capture_default_str();
+    CLI::Option* key =
+        check.add_option("--key", policy_.key, "The key to ask about")
+            ->type_name("NAME");
+    check.add_option("--operation", policy_.operation, "What to do with it")
+        ->type_name("NAME")
+        ->capture_default_str()
+        ->needs(key);
+    CLI::App& caller = *check.add_option_group("Caller")->require_option(0, 1);
+    caller
+        .add_option("--certificate", policy_.certificate_file,
+                    "A client certificate")
+        ->type_name("FILE")
+        ->needs(key);
+    caller
+        .add_option("--token", policy_.token_file,
+                    "A token, whose signature is not checked")
+        ->type_name("FILE")
+        ->needs(key);
+    caller
+        .add_option("--claim", policy_.claims,
+                    "A claim of an imagined token; may be repeated")
+        ->type_name("NAME=VALUE")
+        ->allow_extra_args(false)
+        ->needs(key);
+    caller
+        .add_option("--socket", policy_.socket, "The group socket's identity")
+        ->type_name("NAME")
+        ->needs(key);
+  }
+
   void AddTlsCommands(CLI::App& group) {
     CLI::App& init =
         AddCommand(group, "init",
-                   "Make certificates for a first server and client", [this] {
+                   "Make certificates and a policy for a first client", [this] {
                      if (tls_.dir.empty()) tls_.dir = daemon_.tls_dir;
                      return InitTls(tls_);
                    });
@@ -171,6 +209,7 @@ class CommandLine {
   KeyArguments key_;
   SignatureArguments signature_;
   TlsArguments tls_;
+  PolicyArguments policy_;
   std::function<Outcome()> chosen_;
 };
 

@@ -25,6 +25,18 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr std::string_view kStarterPolicy =
+    R"(# Who may do what over the network. Whatever no rule grants is denied.
+# pqsignd reloads this file when it changes. `pqsign policy check` tests it.
+rules:
+  # The holder of client.pem. Narrow this before you make a key that matters.
+  - name: first-client
+    certificate:
+      common-name: pqsign client
+    keys: ["*"]
+    allow: [create, sign, sign-mu, verify, decapsulate]
+)";
+
 struct NewFile {
   std::string_view name;
   ByteView contents;
@@ -71,13 +83,15 @@ Outcome InitTls(const TlsArguments& arguments) {
       {kTlsServerKeyFile, made.server.private_key, 0600},
       {kTlsClientCertFile, made.client.certificate, 0644},
       {kTlsClientKeyFile, made.client.private_key, 0600},
+      {kPolicyFile, AsBytes(kStarterPolicy), 0644},
   };
   ABSL_RETURN_IF_ERROR(CreatePrivateFolders(arguments.dir));
   ABSL_RETURN_IF_ERROR(CreateAllOrNone(arguments.dir, files));
   std::cout << "Wrote certificates to " << Printable(arguments.dir) << " for "
             << absl::StrJoin(hosts, ", ") << ". They expire in "
             << arguments.days << " days.\nA client needs " << kTlsCaFile << ", "
-            << kTlsClientCertFile << " and " << kTlsClientKeyFile << ".\n";
+            << kTlsClientCertFile << " and " << kTlsClientKeyFile << ". "
+            << kPolicyFile << " lets it make and use any key.\n";
   return Verdict::kSuccess;
 }
 

@@ -16,7 +16,7 @@ struct TlsArguments {
   int days = 365;
 };
 
-// Writes all five files or none, and never overwrites one.
+// Writes all six files or none, and never overwrites one.
 Outcome InitTls(const TlsArguments& arguments);
 
 }  // namespace pqsign

@@ -14,6 +14,9 @@ install -d -m 700 "$state/data" "$state/seal"
 echo 'pqsign:x:65532:65532::/nonexistent:/nonexistent' >"$root/etc/passwd"
 echo 'pqsign:x:65532:' >"$root/etc/group"
 
+# The roots that token issuers' certificates lead to.
+install -D -m 644 -t "$root/etc/ssl/certs" /etc/ssl/certs/ca-certificates.crt
+
 # glibc and its licence, with the records by which a scanner finds its version.
 ldd "$root"/opt/pqsign/bin/* | grep -oP '\s\K/(usr/)?lib\S+(?= \()' | sort -u |
   xargs cp --parents --dereference --target-directory="$root" \

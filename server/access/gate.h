@@ -23,6 +23,7 @@ struct Principal;
 struct Action {
   Permission permission;
   std::optional<std::string_view> key;  // If none, any one key will do.
+  bool counts = true;  // Against the rate of the rule that allows it.
 };
 
 struct Denial {
@@ -62,6 +63,7 @@ class Pass {
   const Identity& identity() const;
 
  private:
+  absl::Status Identify(const Action& action);
   absl::Status Deny(const Action& action, absl::Status status) const;
 
   const Gate& gate_;

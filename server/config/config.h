@@ -3,6 +3,8 @@
 #ifndef PQSIGN_SERVER_CONFIG_CONFIG_H_
 #define PQSIGN_SERVER_CONFIG_CONFIG_H_
 
+#include <sys/types.h>
+
 #include <cstddef>
 #include <filesystem>
 #include <optional>
@@ -26,6 +28,13 @@ struct Config {
   std::filesystem::path socket = DefaultSocketPath();
   std::optional<HostPort> listen;
   TlsPaths tls;
+  std::filesystem::path policy = DefaultTlsDir() / kPolicyFile;
+
+  // Empty for none. Otherwise the other two are set too.
+  std::filesystem::path group_socket;
+  std::optional<gid_t> group;
+  std::string group_identity;
+
   std::optional<HostPort> metrics_address = HostPort{"127.0.0.1", 9704};
   std::string backend = "auto";
   bool allow_experimental = false;

@@ -1,16 +1,20 @@
 #include "server/config/flags.h"
 
+#include <grp.h>
+
 #include <filesystem>
 #include <optional>
 #include <set>
 #include <string>
 #include <string_view>
+#include <system_error>
 
 #include "CLI/CLI.hpp"
 #include "absl/status/status.h"
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/escaping.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "common/arguments.h"
 #include "common/input_file.h"
@@ -64,18 +68,58 @@ void AddNumber(CLI::App& app, const std::string& flag, auto& number, int least,
       ->check(CLI::Range(least, most).description(""));
 }
 
+void AddGroupSocket(CLI::App& app, Config& config) {
+  AddPath(app, "--group-socket", config.group_socket,
+          "A second socket, open to --group and governed by the policy");
+  const auto set = [&config](const std::string& name) {
+    const group* found = getgrnam(name.c_str());
+    gid_t id = found == nullptr ? 0 : found->gr_gid;
+    if (found == nullptr && !absl::SimpleAtoi(name, &id)) {
+      throw CLI::ValidationError(
+          "--group",
+          absl::StrCat("there is no group \"", absl::CHexEscape(name), "\""));
+    }
+    config.group = id;
+  };
+  app.add_option_function<std::string>("--group", set, "That socket's group")
+      ->type_name("NAME|GID");
+  app.add_option("--group-identity", config.group_identity,
+                 "What the policy calls its callers")
+      ->type_name("NAME");
+}
+
+absl::Status CheckGroupSocket(const Config& config) {
+  const bool wanted = !config.group_socket.empty();
+  if (config.group.has_value() != wanted ||
+      config.group_identity.empty() == wanted) {
+    return absl::InvalidArgumentError(
+        "--group-socket, --group and --group-identity go together");
+  }
+  // gRPC would replace the first socket with the second.
+  std::error_code ignored;
+  if (wanted && fs::weakly_canonical(config.group_socket, ignored) ==
+                    fs::weakly_canonical(config.socket, ignored)) {
+    return absl::InvalidArgumentError("--group-socket must not be --socket");
+  }
+  return absl::OkStatus();
+}
+
 void AddSettings(CLI::App& app, Config& config) {
   AddPath(app, "--data-dir", config.data_dir, "The folder of sealed keys");
   AddPath(app, "--seal-key-file", config.seal_key_file,
           "The key that seals them; made along with a new store");
   AddPath(app, "--socket", config.socket,
           "The Unix socket, which only its owner can open");
-  AddAddress(app, "--listen", config.listen,
-             "Also serve over TCP, with mutual TLS");
+  AddAddress(
+      app, "--listen", config.listen,
+      "Also serve over TCP, with TLS, to the callers that the policy names");
   AddPath(app, "--tls-ca", config.tls.ca,
           "The certificate authorities whose clients may call");
   AddPath(app, "--tls-cert", config.tls.cert, "The server's certificate chain");
   AddPath(app, "--tls-key", config.tls.key, "The server's TLS key");
+  AddPath(app, "--policy", config.policy,
+          "What callers other than the socket's owner may do");
+  AddGroupSocket(app, config);
   AddAddress(app, "--metrics-address", config.metrics_address,
              "Serve /metrics over plain HTTP, or \"off\"");
   app.add_option("--backend", config.backend, "auto, portable, avx2 or avx512")
@@ -171,6 +215,7 @@ absl::StatusOr<std::optional<Config>> ParseFlags(int argc,
   if (file_flag->count() > 0 || Exists(file)) {
     ABSL_RETURN_IF_ERROR(ApplyFile(app, file));
   }
+  ABSL_RETURN_IF_ERROR(CheckGroupSocket(config));
   return config;
 }
 

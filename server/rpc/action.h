@@ -4,7 +4,6 @@
 #ifndef PQSIGN_SERVER_RPC_ACTION_H_
 #define PQSIGN_SERVER_RPC_ACTION_H_
 
-#include <algorithm>
 #include <optional>
 
 #include "policy/permission.h"
@@ -13,24 +12,13 @@
 
 namespace pqsign {
 
-// Whether the request carries mu or, for a batch, every item does.
-bool SendsMu(const auto& request) {
-  if constexpr (requires { request.requests(); }) {
-    return !request.requests().empty() &&
-           std::ranges::all_of(request.requests(),
-                               [](const auto& item) { return SendsMu(item); });
-  } else if constexpr (requires { request.has_mu(); }) {
-    return request.has_mu();
-  } else {
-    return false;
-  }
-}
-
 // For a request that is about one key, or an item of a batch. One with no field
 // for a key's name is the administrator's alone.
 Action ActionOnKey(Permission permission, const auto& request) {
-  if (permission == Permission::kSign && SendsMu(request)) {
-    permission = Permission::kSignMu;
+  if constexpr (requires { request.has_mu(); }) {
+    if (permission == Permission::kSign && request.has_mu()) {
+      permission = Permission::kSignMu;
+    }
   }
   if constexpr (requires { request.has_public_key(); }) {
     if (request.has_public_key()) return {permission, std::nullopt};
@@ -48,8 +36,8 @@ Action ActionOf(const Method& method, const auto& request) {
   if (method.scope == Scope::kNamedKey) {
     return ActionOnKey(method.permission, request);
   }
-  const bool mu = method.permission == Permission::kSign && SendsMu(request);
-  return {mu ? Permission::kSignMu : method.permission, std::nullopt};
+  return {
+      .permission = method.permission, .key = std::nullopt, .counts = false};
 }
 
 }  // namespace pqsign

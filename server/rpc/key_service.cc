@@ -1,12 +1,16 @@
+#include <cstddef>
 #include <memory>
+#include <string>
 #include <utility>
 
 #include "absl/status/status.h"
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
+#include "common/limits.h"
 #include "core/bytes.h"
 #include "core/secret.h"
 #include "pqsign/v1/key_service.grpc.pb.h"
+#include "server/access/listing.h"
 #include "server/keys/key_info.h"
 #include "server/keys/key_manager.h"
 #include "server/rpc/convert.h"
@@ -88,13 +92,26 @@ class ListKeysCall final
     ABSL_ASSIGN_OR_RETURN(PageSpec spec, Decode(request()));
     ABSL_RETURN_IF_ERROR(
         exchange().Admit(spec.limit * Exchange::kBytesPerItem));
-    keys().List(exchange(), std::move(spec.after), spec.limit,
-                [this](const absl::StatusOr<KeyPage>& page) {
-                  if (page.ok()) Encode(*page, response());
-                  Finish(page.status());
-                });
+    limit_ = spec.limit;
+    Read(std::move(spec.after), limit_);
     return absl::OkStatus();
   }
+
+  // Others' keys are passed over a turn at a time, so no other call waits.
+  void Read(std::string after, size_t count) {
+    keys().List(
+        exchange(), std::move(after), count,
+        [this](absl::StatusOr<KeyPage> page) {
+          if (page.ok() && !KeepVisible(exchange().pass(), limit_, *page)) {
+            Read(std::move(page->next_after), kMaxPageSize);
+            return;
+          }
+          if (page.ok()) Encode(*page, response());
+          Finish(page.status());
+        });
+  }
+
+  size_t limit_ = 0;
 };
 
 using Api = v1::KeyService;

@@ -2,9 +2,11 @@
 
 #include <chrono>
 #include <cstddef>
+#include <filesystem>
 #include <memory>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "absl/log/log.h"
 #include "absl/status/status.h"
@@ -21,6 +23,7 @@
 #include "grpcpp/server_builder.h"
 #include "server/config/config.h"
 #include "server/rpc/exchange.h"
+#include "server/rpc/reflection_guard.h"
 #include "server/rpc/services.h"
 #include "server/rpc/socket.h"
 
@@ -42,6 +45,9 @@ constexpr std::pair<const char*, int> kTransportLimits[] = {
     {GRPC_ARG_KEEPALIVE_TIMEOUT_MS, 20'000},
     {GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1},
     {GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 5'000},
+    // Only a new handshake sees that an authority is no longer trusted. Calls
+    // in progress finish, and clients reconnect by themselves.
+    {GRPC_ARG_MAX_CONNECTION_AGE_MS, 600'000},
     // Otherwise a second daemon could share the port, and take half the calls.
     {GRPC_ARG_ALLOW_REUSEPORT, 0},
     {GRPC_ARG_ENABLE_CHANNELZ, 0},
@@ -62,6 +68,33 @@ void SetLimits(grpc::ServerBuilder& builder) {
                                .SetMaxThreads(kReflectionThreads));
   builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_DEFLATE, false);
   builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_GZIP, false);
+}
+
+// gRPC decodes a % in an address.
+std::string SocketAddress(const std::filesystem::path& path) {
+  return "unix:" + absl::StrReplaceAll(path.string(), {{"%", "%25"}});
+}
+
+// A socket's mode decides who can connect. PeerOf tells the two apart by their
+// kinds of credentials, so no other listener may have either kind.
+absl::Status AddSockets(const Config& config, grpc::ServerBuilder& builder) {
+  if (!config.group_socket.empty()) {
+    ABSL_RETURN_IF_ERROR(
+        PrepareGroupFolder(config.group_socket.parent_path(), *config.group));
+    ABSL_RETURN_IF_ERROR(PrepareSocket(config.group_socket));
+    builder.AddListeningPort(SocketAddress(config.group_socket),
+                             grpc::experimental::LocalServerCredentials(UDS));
+  }
+  ABSL_RETURN_IF_ERROR(PrepareSocket(config.socket));
+  builder.AddListeningPort(SocketAddress(config.socket),
+                           grpc::InsecureServerCredentials());
+  return absl::OkStatus();
+}
+
+void GuardReflection(const Gate& gate, grpc::ServerBuilder& builder) {
+  std::vector<decltype(NewReflectionGuard(gate))> guards;
+  guards.push_back(NewReflectionGuard(gate));
+  builder.experimental().SetInterceptorCreators(std::move(guards));
 }
 
 }  // namespace
@@ -86,6 +119,7 @@ absl::Status RpcServer::Start(const Gate& gate,
   grpc::ServerBuilder builder;
   SetLimits(builder);
   builder.SetContextAllocator(std::make_unique<Exchange::Allocator>(gate));
+  GuardReflection(gate, builder);
   builder.RegisterService(key_service_.get());
   builder.RegisterService(signing_service_.get());
 
@@ -93,17 +127,15 @@ absl::Status RpcServer::Start(const Gate& gate,
   if (config_.listen) {
     builder.AddListeningPort(config_.listen->ToString(), std::move(tls), &port);
   }
-  // The socket's mode is its access control. gRPC decodes a % in an address.
   const std::string socket = "unix:" + config_.socket.string();
-  ABSL_RETURN_IF_ERROR(PrepareSocket(config_.socket));
-  builder.AddListeningPort(absl::StrReplaceAll(socket, {{"%", "%25"}}),
-                           grpc::InsecureServerCredentials());
+  ABSL_RETURN_IF_ERROR(AddSockets(config_, builder));
 
   server_ = builder.BuildAndStart();
   if (server_ == nullptr) {
     return absl::UnavailableError(absl::StrCat(
         "cannot listen on ",
         config_.listen && port == 0 ? config_.listen->ToString() : socket,
+        config_.group_socket.empty() ? "" : " or --group-socket",
         ": it is in use, not this machine's, or not open to this user"));
   }
   for (const char* service :
@@ -111,6 +143,12 @@ absl::Status RpcServer::Start(const Gate& gate,
     server_->GetHealthCheckService()->SetServingStatus(service, true);
   }
   LOG(INFO) << "Listening on " << socket;
+  if (!config_.group_socket.empty()) {
+    ABSL_RETURN_IF_ERROR(
+        OpenSocketToGroup(config_.group_socket, *config_.group));
+    LOG(INFO) << "Listening on unix:" << config_.group_socket.string()
+              << " for group " << *config_.group;
+  }
   LOG_IF(INFO, config_.listen) << "Listening on " << config_.listen->host << ":"
                                << port << " with mutual TLS";
   return absl::OkStatus();

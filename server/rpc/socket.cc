@@ -1,7 +1,9 @@
 #include "server/rpc/socket.h"
 
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/un.h>
+#include <unistd.h>
 
 #include <cerrno>
 #include <filesystem>
@@ -14,12 +16,37 @@
 #include "server/system/files.h"
 
 namespace pqsign {
+namespace {
+
+absl::Status Share(const std::filesystem::path& path, gid_t group,
+                   mode_t mode) {
+  if (lchown(path.c_str(), static_cast<uid_t>(-1), group) == 0 &&
+      chmod(path.c_str(), mode) == 0) {
+    return absl::OkStatus();
+  }
+  return absl::ErrnoToStatus(
+      errno, absl::StrCat("cannot give ", path.string(), " to group ", group,
+                          ", which the daemon's user must be in"));
+}
+
+}  // namespace
+
+absl::Status PrepareGroupFolder(const std::filesystem::path& folder,
+                                gid_t group) {
+  if (Exists(folder)) return absl::OkStatus();
+  const absl::Status made = CreateFolders(folder);
+  return made.ok() ? Share(folder, group, 0710) : made;
+}
+
+absl::Status OpenSocketToGroup(const std::filesystem::path& path, gid_t group) {
+  return Share(path, group, 0660);
+}
 
 absl::Status PrepareSocket(const std::filesystem::path& path) {
   const auto refuse = [&](std::string_view cause) {
     return absl::FailedPreconditionError(
         absl::StrCat("cannot listen on ", path.string(), ": ", cause,
-                     ". Choose another --socket"));
+                     ". Choose another path"));
   };
   sockaddr_un address = {.sun_family = AF_UNIX, .sun_path = {}};
   if (path.native().size() >= sizeof(address.sun_path)) {

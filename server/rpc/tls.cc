@@ -1,6 +1,7 @@
 #include "server/rpc/tls.h"
 
 #include <memory>
+#include <vector>
 
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
@@ -8,24 +9,33 @@
 #include "grpcpp/security/server_credentials.h"
 #include "grpcpp/security/tls_credentials_options.h"
 #include "server/config/config.h"
+#include "server/system/file_watcher.h"
 
 namespace pqsign {
 
 absl::StatusOr<std::shared_ptr<grpc::ServerCredentials>> LoadTlsCredentials(
-    const TlsPaths& files) {
+    const TlsPaths& files, FileWatcher* watcher) {
   namespace tls = grpc::experimental;
-  ABSL_ASSIGN_OR_RETURN(
-      const TlsProvider provider,
-      LoadTlsFiles({.ca = files.ca, .cert = files.cert, .key = files.key},
-                   "--listen needs certificates: run `pqsign tls init`, or "
-                   "give --tls-ca, --tls-cert and --tls-key"));
+  const auto provider = std::make_shared<TlsProvider::element_type>();
+  const auto load = [files, provider] {
+    return LoadTlsFiles(
+        {.ca = files.ca, .cert = files.cert, .key = files.key},
+        "--listen needs certificates: run `pqsign tls init`, or "
+        "give --tls-ca, --tls-cert and --tls-key",
+        *provider);
+  };
+  const auto paths = [files] {
+    return std::vector{files.ca, files.cert, files.key};
+  };
+  ABSL_RETURN_IF_ERROR(watcher == nullptr
+                           ? load()
+                           : watcher->Add({"certificates", paths, load}));
 
   // The key exchange is left to gRPC, which prefers X25519MLKEM768.
   ABSL_ASSIGN_OR_RETURN(tls::TlsServerCredentialsOptions options,
                         tls::TlsServerCredentialsOptions::Create(provider));
   options.set_root_certificate_provider(provider);
-  options.set_cert_request_type(
-      GRPC_SSL_REQUEST_AND_REQUIRE_CLIENT_CERTIFICATE_AND_VERIFY);
+  options.set_cert_request_type(GRPC_SSL_REQUEST_CLIENT_CERTIFICATE_AND_VERIFY);
   options.set_min_tls_version(TLS1_3);
   return tls::TlsServerCredentials(options);
 }

@@ -1,4 +1,5 @@
-// The credentials of the TCP listener: TLS 1.3, with client certificates.
+// The credentials of the TCP listener: TLS 1.3. A client's certificate must
+// be good, but one that sends tokens needs none.
 
 #ifndef PQSIGN_SERVER_RPC_TLS_H_
 #define PQSIGN_SERVER_RPC_TLS_H_
@@ -14,10 +15,13 @@ class ServerCredentials;
 
 namespace pqsign {
 
-// Reads the files once, as PEM or DER. Fails, naming the file, if one is
-// missing or malformed, or if the key is not the certificate's.
+class FileWatcher;
+
+// Reads the files as PEM or DER. Fails, naming the file, if one is
+// missing or malformed, or if the key is not the certificate's. Given a
+// `watcher`, new handshakes follow the files whenever those are good.
 absl::StatusOr<std::shared_ptr<grpc::ServerCredentials>> LoadTlsCredentials(
-    const TlsPaths& files);
+    const TlsPaths& files, FileWatcher* watcher = nullptr);
 
 }  // namespace pqsign
 

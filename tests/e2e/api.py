@@ -3,7 +3,7 @@
 import subprocess
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import grpc
 from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
@@ -38,6 +38,20 @@ def path(method: str) -> str:
     return f"/{METHODS[method].containing_service.full_name}/{method}"
 
 
+class _Bearer(
+    grpc.UnaryUnaryClientInterceptor,  # type: ignore[misc]
+    grpc.StreamUnaryClientInterceptor,  # type: ignore[misc]
+    grpc.StreamStreamClientInterceptor,  # type: ignore[misc]
+):
+    def __init__(self, token: str) -> None:
+        self._header = ("authorization", f"Bearer {token}")
+
+    def intercept_unary_unary(self, proceed: Any, call: Any, message: Any) -> Any:
+        return proceed(call._replace(metadata=[*(call.metadata or ()), self._header]), message)
+
+    intercept_stream_unary = intercept_stream_stream = intercept_unary_unary
+
+
 class Api:
     """Each unary RPC is a method that takes its request's fields: `api.KeyGen(name="a")`."""
 
@@ -49,6 +63,11 @@ class Api:
             self.channel = grpc.insecure_channel(target, options)
         else:
             self.channel = grpc.secure_channel(target, credentials, options)
+
+    def with_token(self, token: str) -> Self:
+        """From now on, every call carries `token`."""
+        self.channel = grpc.intercept_channel(self.channel, _Bearer(token))
+        return self
 
     def stub(self, name: str) -> Any:
         """The gRPC callable of a method, for futures, deadlines and streams."""

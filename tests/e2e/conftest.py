@@ -8,6 +8,7 @@ import pytest
 
 pytest.register_assert_rewrite("harness")
 
+from guarded import Guarded  # noqa: E402
 from harness import Daemon, NewDaemon  # noqa: E402
 
 
@@ -26,3 +27,11 @@ def new_daemon() -> Iterator[NewDaemon]:
 def daemon(new_daemon: NewDaemon) -> Daemon:
     """A running daemon with default settings and no keys."""
     return new_daemon().start()
+
+
+@pytest.fixture
+def guarded(new_daemon: NewDaemon) -> Iterator[Guarded]:
+    """A daemon that is not yet started, for tests of access rules."""
+    made = Guarded(new_daemon())
+    with contextlib.closing(made.issuer):
+        yield made

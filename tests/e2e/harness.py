@@ -169,6 +169,13 @@ class Daemon:
         )
         return self.connect(self.tls_address, credentials, **settings)
 
+    @contextlib.contextmanager
+    def logs(self, text: str) -> Iterator[None]:
+        """After the block, waits for the daemon to log `text` once more."""
+        before = self.log.count(text)
+        yield
+        wait_until(lambda: self.log.count(text) > before, text)
+
     def scrape(self) -> str:
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         with direct.open(f"http://{self.metrics_address}/metrics", timeout=TIMEOUT_SECONDS) as page:

@@ -10,7 +10,7 @@ from harness import Daemon
 from test_cli import ok, refused
 from test_cli_openssl import openssl
 
-FILES = ["ca.pem", "client-key.pem", "client.pem", "server-key.pem", "server.pem"]
+FILES = ["ca.pem", "client-key.pem", "client.pem", "policy.yaml", "server-key.pem", "server.pem"]
 
 
 @pytest.fixture

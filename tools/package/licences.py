@@ -13,7 +13,7 @@ from tools.cache import Install
 from tools.package.binaries import PREFIX, libraries
 
 # These are compiled into the programs, so no shared library leads to them.
-HEADER_ONLY = ("cli11", "nlohmann_json")
+HEADER_ONLY = ("cli11", "jwt-cpp", "nlohmann_json")
 
 # SQLite is in the public domain, and its package has no licence file.
 NEEDS_NO_TEXT = ("blessing",)

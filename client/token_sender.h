@@ -1,0 +1,24 @@
+// Sends a bearer token with every call of a channel.
+
+#ifndef PQSIGN_CLIENT_TOKEN_SENDER_H_
+#define PQSIGN_CLIENT_TOKEN_SENDER_H_
+
+#include <grpcpp/support/client_interceptor.h>
+
+#include <memory>
+
+#include "absl/status/statusor.h"
+#include "client/connection_options.h"
+
+namespace pqsign {
+
+// Fails if the token, or its file, is bad now. A regular file is read again
+// each second that it is needed, as Kubernetes replaces tokens before they
+// expire. If that fails, the last good token is sent.
+absl::StatusOr<
+    std::unique_ptr<grpc::experimental::ClientInterceptorFactoryInterface>>
+NewTokenSender(const ConnectionOptions& options);
+
+}  // namespace pqsign
+
+#endif  // PQSIGN_CLIENT_TOKEN_SENDER_H_

@@ -1,0 +1,81 @@
+#include "server/access/https.h"
+
+#include <curl/curl.h>
+
+#include <cstddef>
+#include <cstdlib>
+#include <filesystem>
+#include <memory>
+#include <stop_token>
+#include <string>
+
+#include "absl/status/status.h"
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_cat.h"
+
+namespace pqsign {
+namespace {
+
+using Long = long;  // NOLINT(google-runtime-int): libcurl's type for numbers.
+
+constexpr Long kTimeoutSeconds = 10;
+constexpr curl_off_t kMaxSize = 1 << 20;
+
+size_t Append(const char* data, size_t /*one*/, size_t size, void* body) {
+  static_cast<std::string*>(body)->append(data, size);
+  return size;
+}
+
+int ShouldStop(void* stop, curl_off_t, curl_off_t, curl_off_t, curl_off_t) {
+  return static_cast<std::stop_token*>(stop)->stop_requested() ? 1 : 0;
+}
+
+}  // namespace
+
+std::filesystem::path SystemRoots() {
+  const char* chosen = std::getenv("SSL_CERT_FILE");
+  return chosen != nullptr && *chosen != '\0'
+             ? chosen
+             : "/etc/ssl/certs/ca-certificates.crt";
+}
+
+absl::StatusOr<std::string> HttpsGet(const std::string& url,
+                                     const std::filesystem::path& roots,
+                                     std::stop_token stop) {
+  const std::unique_ptr<CURL, void (*)(CURL*)> curl(curl_easy_init(),
+                                                    curl_easy_cleanup);
+  CURLcode result = curl == nullptr ? CURLE_FAILED_INIT : CURLE_OK;
+  const auto set = [&](CURLoption option, auto value) {
+    if (result != CURLE_OK) return;
+    result = curl_easy_setopt(curl.get(), option, value);
+  };
+  std::string body;
+  set(CURLOPT_URL, url.c_str());
+  set(CURLOPT_PROTOCOLS_STR, "https");
+  set(CURLOPT_USERAGENT, "pqsignd");
+  // libcurl's own defaults are paths on the machine that built it.
+  set(CURLOPT_CAINFO, roots.c_str());
+  set(CURLOPT_CAPATH, static_cast<const char*>(nullptr));
+  set(CURLOPT_PROXY_CAINFO, SystemRoots().c_str());
+  set(CURLOPT_NOSIGNAL, Long{1});
+  set(CURLOPT_TIMEOUT, kTimeoutSeconds);
+  set(CURLOPT_MAXFILESIZE_LARGE, kMaxSize);
+  set(CURLOPT_WRITEFUNCTION, Append);
+  set(CURLOPT_WRITEDATA, &body);
+  set(CURLOPT_NOPROGRESS, Long{0});
+  set(CURLOPT_XFERINFOFUNCTION, ShouldStop);
+  set(CURLOPT_XFERINFODATA, &stop);
+  if (result == CURLE_OK) result = curl_easy_perform(curl.get());
+
+  Long code = 0;
+  if (result == CURLE_OK) {
+    result = curl_easy_getinfo(curl.get(), CURLINFO_RESPONSE_CODE, &code);
+  }
+  if (code == 200) return body;
+  return absl::UnavailableError(
+      absl::StrCat(absl::CHexEscape(url), ": ",
+                   result == CURLE_OK ? absl::StrCat("HTTP status ", code)
+                                      : curl_easy_strerror(result)));
+}
+
+}  // namespace pqsign

@@ -1,0 +1,25 @@
+// Fetching a small document.
+
+#ifndef PQSIGN_SERVER_ACCESS_HTTPS_H_
+#define PQSIGN_SERVER_ACCESS_HTTPS_H_
+
+#include <filesystem>
+#include <stop_token>
+#include <string>
+
+#include "absl/status/statusor.h"
+
+namespace pqsign {
+
+// $SSL_CERT_FILE, or where Debian and most others keep their roots.
+std::filesystem::path SystemRoots();
+
+// Speaks only HTTPS, follows no redirect, and gives up at 10 seconds, at 1 MiB,
+// or within a second of `stop`. The error quotes nothing of the answer.
+absl::StatusOr<std::string> HttpsGet(const std::string& url,
+                                     const std::filesystem::path& roots,
+                                     std::stop_token stop);
+
+}  // namespace pqsign
+
+#endif  // PQSIGN_SERVER_ACCESS_HTTPS_H_
