@@ -19,7 +19,14 @@ absl::StatusOr<std::vector<SandboxLayer>> Confine(const Config& config) {
   WritableFolders folders = {
       .for_files = {config.data_dir, config.data_dir / kAuditFolder},
       .for_sockets = {config.socket.parent_path()}};
-  ABSL_RETURN_IF_ERROR(PrepareSocket(config.socket));  // Makes its folder.
+  // The sockets' folders are made now, while that is allowed.
+  ABSL_RETURN_IF_ERROR(PrepareSocket(config.socket));
+  if (!config.group_socket.empty()) {
+    folders.for_sockets.push_back(config.group_socket.parent_path());
+    ABSL_RETURN_IF_ERROR(
+        PrepareGroupFolder(folders.for_sockets.back(), *config.group));
+    ABSL_RETURN_IF_ERROR(PrepareSocket(config.group_socket));
+  }
 
   ABSL_ASSIGN_OR_RETURN(std::vector<SandboxLayer> layers,
                         EnterSandbox(folders));

@@ -22,7 +22,7 @@
 #include "formats/audit/record.h"
 #include "formats/audit/segments.h"
 #include "prometheus/exposer.h"
-#include "server/access/authenticator.h"
+#include "server/access/access.h"
 #include "server/access/gate.h"
 #include "server/audit/checkpoint_key.h"
 #include "server/audit/journal.h"
@@ -115,6 +115,7 @@ absl::Status RunDaemon(const Config& config) {
   ABSL_RETURN_IF_ERROR(KnownAnswerTest(backend));
   ABSL_RETURN_IF_ERROR(KemKnownAnswerTest(backend));
   if (config.listen) ABSL_RETURN_IF_ERROR(CheckTlsFilesExist(config.tls));
+  ABSL_RETURN_IF_ERROR(CheckPolicyFile(config));
 
   ABSL_ASSIGN_OR_RETURN(const std::unique_ptr<LockedMemory> memory,
                         LockedMemory::Create(MemoryPlan::Fit(
@@ -139,10 +140,13 @@ absl::Status RunDaemon(const Config& config) {
   // No thread outlives the steps above, and gRPC has not yet started its own.
   ABSL_ASSIGN_OR_RETURN(const std::vector<SandboxLayer> sandbox,
                         Confine(config));
+  Access access(config);
   std::shared_ptr<grpc::ServerCredentials> tls;
   if (config.listen) {
-    ABSL_ASSIGN_OR_RETURN(tls, LoadTlsCredentials(config.tls));
+    ABSL_ASSIGN_OR_RETURN(tls,
+                          LoadTlsCredentials(config.tls, &access.watcher()));
   }
+  ABSL_RETURN_IF_ERROR(access.Start());
 
   // The parts stop in the reverse of this order, so calls drain first.
   const auto registry = std::make_shared<Registry>();
@@ -161,8 +165,9 @@ absl::Status RunDaemon(const Config& config) {
   ExportAdmission(*registry, admission);
   ExportSandbox(*registry, sandbox);
 
-  Authenticator authenticator;
-  const Gate gate = {authenticator, std::bind_front(RecordDenial, std::ref(audit))};
+  access.Export(*registry);
+  const Gate gate = {access.authenticator(),
+                     std::bind_front(RecordDenial, std::ref(audit))};
 
   std::unique_ptr<prometheus::Exposer> metrics;
   RpcServer server(config, keys, engine, custodian, admission, audit,
