@@ -20,8 +20,10 @@
 #include "client/address.h"
 #include "client/channel.h"
 #include "common/bearer.h"
+#include "common/key_settings.h"
 #include "common/limits.h"
 #include "core/algorithm.h"
+#include "formats/wrapped_key.h"
 #include "grpc/health/v1/health.grpc.pb.h"
 #include "pqsign/v1/kem_service.grpc.pb.h"
 #include "pqsign/v1/key_service.grpc.pb.h"
@@ -124,6 +126,39 @@ struct Client::Connection {
       }
       std::this_thread::sleep_for(kIssuerPause);
     }
+  }
+
+  template <typename Request, typename Response>
+  absl::StatusOr<Response> CallOnKey(Method<KeyStub, Request, Response> method,
+                                     std::string_view name,
+                                     uint32_t version) const {
+    Request request;
+    request.set_name(name);
+    request.set_version(version);
+    return Call(method, request);
+  }
+
+  Versions Change(auto method, std::string_view name, uint32_t version) const {
+    ABSL_ASSIGN_OR_RETURN(const auto response,
+                          CallOnKey(method, name, version));
+    return std::vector(response.versions().begin(), response.versions().end());
+  }
+
+  absl::Status VisitPages(auto method, auto request, KeyVisitor visit) const {
+    request.set_page_size(kMaxPageSize);
+    std::string first_problem;
+    size_t unusable = 0;
+    do {
+      ABSL_ASSIGN_OR_RETURN(const auto page, Call(method, request));
+      std::ranges::for_each(page.keys(), visit);
+      for (const v1::UnusableKey& key : page.unusable_keys()) {
+        if (unusable++ == 0) first_problem = key.reason();
+      }
+      request.set_page_token(page.next_page_token());
+    } while (!request.page_token().empty());
+    if (unusable == 0) return absl::OkStatus();
+    return absl::DataLossError(
+        absl::StrCat(first_problem, " (unusable keys in all: ", unusable, ")"));
   }
 
   template <typename Response, typename Request, typename Batch, typename Reply>
@@ -242,8 +277,21 @@ absl::StatusOr<v1::Key> Client::KeyGen(const v1::KeyGenRequest& request) const {
   return response.key();
 }
 
-absl::StatusOr<v1::Key> Client::ImportKey(
-    const v1::ImportKeyRequest& request) const {
+absl::StatusOr<v1::Key> Client::ImportKey(v1::ImportKeyRequest request,
+                                          ByteView seed,
+                                          ByteView long_form) const {
+  ABSL_ASSIGN_OR_RETURN(const Algorithm* algorithm,
+                        FindAlgorithm(request.algorithm()));
+  ABSL_ASSIGN_OR_RETURN(
+      const auto wrapping,
+      connection_->Call(&KeyStub::GetWrappingKey, v1::GetWrappingKeyRequest()));
+  const bool is_long_form = seed.empty();
+  ABSL_ASSIGN_OR_RETURN(*(is_long_form ? request.mutable_wrapped_private_key()
+                                       : request.mutable_wrapped_seed()),
+                        WrapKey(wrapping.public_key(),
+                                {request.name(), *algorithm,
+                                 KeySettings::Of(request), is_long_form},
+                                is_long_form ? long_form : seed));
   ABSL_ASSIGN_OR_RETURN(const auto response,
                         connection_->Call(&KeyStub::ImportKey, request));
   return response.key();
@@ -251,32 +299,54 @@ absl::StatusOr<v1::Key> Client::ImportKey(
 
 absl::StatusOr<v1::Key> Client::GetKey(std::string_view name,
                                        uint32_t version) const {
-  v1::GetKeyRequest request;
-  request.set_name(name);
-  request.set_version(version);
-  ABSL_ASSIGN_OR_RETURN(const auto response,
-                        connection_->Call(&KeyStub::GetKey, request));
+  ABSL_ASSIGN_OR_RETURN(const auto response, GetKeyToSignWith(name, version));
   return response.key();
 }
 
-absl::Status Client::ListKeys(
-    absl::FunctionRef<void(const v1::Key&)> visit) const {
+absl::StatusOr<v1::GetKeyResponse> Client::GetKeyToSignWith(
+    std::string_view name, uint32_t version) const {
+  return connection_->CallOnKey(&KeyStub::GetKey, name, version);
+}
+
+absl::Status Client::ListKeys(KeyVisitor visit, bool omit_public_keys) const {
   v1::ListKeysRequest request;
-  request.set_page_size(kMaxPageSize);
-  std::string first_problem;
-  size_t unusable = 0;
-  do {
-    ABSL_ASSIGN_OR_RETURN(const auto page,
-                          connection_->Call(&KeyStub::ListKeys, request));
-    std::ranges::for_each(page.keys(), visit);
-    for (const v1::UnusableKey& key : page.unusable_keys()) {
-      if (unusable++ == 0) first_problem = key.reason();
-    }
-    request.set_page_token(page.next_page_token());
-  } while (!request.page_token().empty());
-  if (unusable == 0) return absl::OkStatus();
-  return absl::DataLossError(
-      absl::StrCat(first_problem, " (unusable keys in all: ", unusable, ")"));
+  request.set_omit_public_keys(omit_public_keys);
+  return connection_->VisitPages(&KeyStub::ListKeys, request, visit);
+}
+
+absl::Status Client::ListKeyVersions(std::string_view name,
+                                     KeyVisitor visit) const {
+  v1::ListKeyVersionsRequest request;
+  request.set_name(name);
+  return connection_->VisitPages(&KeyStub::ListKeyVersions, request, visit);
+}
+
+absl::StatusOr<v1::Key> Client::RotateKey(std::string_view name,
+                                          uint32_t expected) const {
+  ABSL_ASSIGN_OR_RETURN(
+      const auto response,
+      connection_->CallOnKey(&KeyStub::RotateKey, name, expected));
+  return response.key();
+}
+
+Client::Versions Client::DisableKey(std::string_view name,
+                                    uint32_t version) const {
+  return connection_->Change(&KeyStub::DisableKey, name, version);
+}
+
+Client::Versions Client::EnableKey(std::string_view name,
+                                   uint32_t version) const {
+  return connection_->Change(&KeyStub::EnableKey, name, version);
+}
+
+Client::Versions Client::DestroyKey(std::string_view name,
+                                    uint32_t version) const {
+  return connection_->Change(&KeyStub::DestroyKey, name, version);
+}
+
+Client::Versions Client::CancelDestruction(std::string_view name,
+                                           uint32_t version) const {
+  return connection_->Change(&KeyStub::CancelDestruction, name, version);
 }
 
 absl::StatusOr<v1::SignResponse> Client::Sign(

@@ -30,6 +30,9 @@ class Client {
   template <typename Response>
   using Results = std::vector<absl::StatusOr<Response>>;
 
+  using Versions = absl::StatusOr<std::vector<v1::Key>>;
+  using KeyVisitor = absl::FunctionRef<void(const v1::Key&)>;
+
   // Sends the next piece of a message, of any size. After it fails, the source
   // should return that error.
   using Sink = absl::FunctionRef<absl::Status(ByteView)>;
@@ -44,16 +47,33 @@ class Client {
   absl::StatusOr<v1::ListAlgorithmsResponse> ListAlgorithms() const;
 
   absl::StatusOr<v1::Key> KeyGen(const v1::KeyGenRequest& request) const;
-  absl::StatusOr<v1::Key> ImportKey(const v1::ImportKeyRequest& request) const;
 
-  // Version 0 is the newest.
+  // Wraps the seed or, if there is none, the long form, and sends it with the
+  // other fields of `request`, which must name the algorithm.
+  absl::StatusOr<v1::Key> ImportKey(v1::ImportKeyRequest request, ByteView seed,
+                                    ByteView long_form = {}) const;
+
+  // Version 0 is the newest. The second also says whether mu may be sent.
   absl::StatusOr<v1::Key> GetKey(std::string_view name,
                                  uint32_t version = 0) const;
+  absl::StatusOr<v1::GetKeyResponse> GetKeyToSignWith(
+      std::string_view name, uint32_t version = 0) const;
 
-  // Visits every key, in the order of their names, holding one page at a time.
-  // If some are unusable, it visits all the others and then fails with
-  // DataLoss.
-  absl::Status ListKeys(absl::FunctionRef<void(const v1::Key&)> visit) const;
+  // These visit every key in the order of their names, or every version from
+  // the newest down, holding one page at a time. If some are unusable, they
+  // visit all the others and then fail with DataLoss.
+  absl::Status ListKeys(KeyVisitor visit, bool omit_public_keys = false) const;
+  absl::Status ListKeyVersions(std::string_view name, KeyVisitor visit) const;
+
+  // `expected`, unless it is 0, must be the newest version.
+  absl::StatusOr<v1::Key> RotateKey(std::string_view name,
+                                    uint32_t expected = 0) const;
+
+  // Version 0 is the whole key. Each returns the versions in question.
+  Versions DisableKey(std::string_view name, uint32_t version) const;
+  Versions EnableKey(std::string_view name, uint32_t version) const;
+  Versions DestroyKey(std::string_view name, uint32_t version) const;
+  Versions CancelDestruction(std::string_view name, uint32_t version) const;
 
   absl::StatusOr<v1::SignResponse> Sign(const v1::SignRequest& request) const;
   absl::StatusOr<v1::VerifyResponse> Verify(

@@ -16,6 +16,9 @@ inline constexpr int kMaxBatchSize = 512;
 // So that a page of the largest public keys does too.
 inline constexpr int kMaxPageSize = 500;
 
+// Of one key, not counting the destroyed. So they fit one reply.
+inline constexpr int kMaxLiveVersions = kMaxPageSize;
+
 // In progress at once. A client holds back the rest.
 inline constexpr int kMaxCallsPerConnection = 256;
 

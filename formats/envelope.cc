@@ -43,33 +43,33 @@ bool RunCipher(decltype(EVP_AEAD_CTX_seal)* direction, SharedSecret& key,
   return done;
 }
 
-size_t EnvelopeSize() {
-  return CustodyKem().ciphertext_size + kCustodySecretSize + kTagSize;
-}
-
 }  // namespace
 
+size_t EnvelopeSize(size_t secret_size) {
+  return CustodyKem().ciphertext_size + secret_size + kTagSize;
+}
+
 absl::StatusOr<std::string> Envelop(std::string_view public_key,
-                                    std::string_view label,
-                                    CustodySecret secret) {
+                                    std::string_view label, ByteView secret) {
   ABSL_ASSIGN_OR_RETURN(
       const EncapsulationKey key,
       EncapsulationKey::Parse(CustodyKem(), AsBytes(public_key)));
-  std::string envelope(EnvelopeSize(), '\0');
+  std::string envelope(EnvelopeSize(secret.size()), '\0');
   const MutableByteView out = AsMutableBytes(envelope);
   const size_t split = CustodyKem().ciphertext_size;
   SharedSecret shared;
   ABSL_RETURN_IF_ERROR(Encapsulate(key, out.first(split), shared));
-  CHECK(RunCipher(EVP_AEAD_CTX_seal, shared, label, secret, out.subspan(split)));
+  CHECK(
+      RunCipher(EVP_AEAD_CTX_seal, shared, label, secret, out.subspan(split)));
   return envelope;
 }
 
 bool OpenEnvelope(const DecapsulationKey& key, std::string_view label,
-                  std::string_view envelope, CustodySecret secret) {
+                  std::string_view envelope, MutableByteView secret) {
   const ByteView in = AsBytes(envelope);
   const size_t split = CustodyKem().ciphertext_size;
   SharedSecret shared;
-  return in.size() == EnvelopeSize() &&
+  return in.size() == EnvelopeSize(secret.size()) &&
          Decapsulate(key, in.first(split), shared).ok() &&
          RunCipher(EVP_AEAD_CTX_open, shared, label, in.subspan(split), secret);
 }

@@ -157,7 +157,9 @@ absl::Status RunDaemon(const Config& config) {
   audit.AppendAndSign(std::move(start)).IgnoreError();
   SignSealChanges(root, audit, audit_key);
   Admission admission(config.max_pending_mib << 20);
-  KeyManager keys(keyring, *memory, *registry);
+  KeyManager keys(keyring, *memory, *registry,
+                  absl::Seconds(config.destroy_delay_seconds));
+  keys.DestroyDueKeys();
   Engine engine(keyring, *memory, *registry, backend,
                 config.public_key_cache_size);
   Custodian custodian(keyring, *memory, *registry);
@@ -179,7 +181,10 @@ absl::Status RunDaemon(const Config& config) {
   ABSL_RETURN_IF_ERROR(server.Start(gate, std::move(tls)));
 
   LOG(INFO) << "pqsignd " << kVersion << " is ready";
-  while (!WaitForStopSignal(absl::Seconds(2))) ReturnSpareHeap();
+  while (!WaitForStopSignal(absl::Seconds(2))) {
+    keys.DestroyDueKeys();
+    ReturnSpareHeap();
+  }
   LOG(INFO) << "Draining calls, for up to " << config.drain_seconds << " s";
   return absl::OkStatus();
 }

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <functional>
 #include <iostream>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -38,7 +39,7 @@ class CommandLine {
     app_.footer(
         "Exit status: 0 on success, 1 if a signature or a log does not verify, "
         "2 on any other error.");
-    AddKeyCommands(AddGroup("key", "Make, import and show keys"));
+    AddKeyCommands(AddGroup("key", "Make, show, rotate and retire keys"));
     AddSignCommand();
     AddVerifyCommand();
     AddKemCommands();
@@ -118,24 +119,57 @@ class CommandLine {
     return public_key;
   }
 
+  CLI::App& AddKeyCommand(CLI::App& group, const std::string& name,
+                          const std::string& help, decltype(&CreateKey) run) {
+    CLI::App& command = AddCommand(group, name, help,
+                                   [this, run] { return run(daemon_, key_); });
+    command.add_option("NAME", key_.name, "The key's name")
+        ->required()
+        ->check(Ascii());
+    return command;
+  }
+
+  void AddLifeCycleCommands(CLI::App& group) {
+    AddKeyCommand(group, "versions", "List a key's versions", ListKeyVersions);
+    AddKeyCommand(group, "rotate", "Make a new version", RotateKey)
+        .add_option("--from-version", key_.version,
+                    "Fail unless this is the newest, so a retry is safe")
+        ->type_name("N");
+    for (CLI::App* command : {
+             &AddKeyCommand(group, "disable", "Take a key out of force",
+                            DisableKey),
+             &AddKeyCommand(group, "enable", "Put it back in force", EnableKey),
+             &AddKeyCommand(group, "destroy",
+                            "Destroy it, after the daemon's delay", DestroyKey),
+             &AddKeyCommand(group, "cancel-destruction",
+                            "Undo that within the delay", CancelDestruction),
+         }) {
+      // An unset variable in a script must not come to mean the whole key.
+      AddVersion(*command, key_.version)
+          ->description("One version (default: the whole key)")
+          ->check(Between(1, UINT32_MAX));
+    }
+  }
+
+  // Unlike an optional that CLI11 fills in, it tells "" from no flag at all.
+  static void AddContext(CLI::App& command, std::optional<std::string>& context,
+                         const std::string& help) {
+    command.add_option_function<std::string>(
+        "--context", [&context](const std::string& text) { context = text; },
+        help);
+  }
+
   void AddKeyCommands(CLI::App& group) {
-    CLI::App& create =
-        AddCommand(group, "create", "Make a key inside the daemon",
-                   [this] { return CreateKey(daemon_, key_); });
-    CLI::App& import_key =
-        AddCommand(group, "import", "Give the daemon a key made elsewhere",
-                   [this] { return ImportKey(daemon_, key_); });
-    CLI::App& show =
-        AddCommand(group, "public", "Print a public key as PEM",
-                   [this] { return PrintPublicKey(daemon_, key_); });
+    CLI::App& create = AddKeyCommand(group, "create",
+                                     "Make a key inside the daemon", CreateKey);
+    CLI::App& import_key = AddKeyCommand(
+        group, "import", "Give the daemon a key made elsewhere", ImportKey);
+    CLI::App& show = AddKeyCommand(group, "public", "Print a public key as PEM",
+                                   PrintPublicKey);
     AddCommand(group, "list", "List the keys",
                [this] { return ListKeys(daemon_); });
+    AddLifeCycleCommands(group);
 
-    for (CLI::App* command : {&create, &import_key, &show}) {
-      command->add_option("NAME", key_.name, "The key's name")
-          ->required()
-          ->check(Ascii());
-    }
     AddAlgorithm(create, key_.file,
                  "One from `pqsign algorithms` (default: ML-DSA-65)");
     AddKeyFormat(import_key, key_.file);
@@ -146,9 +180,15 @@ class CommandLine {
             "A PKCS#8 key, PEM or DER, or a raw one; - is standard input")
         ->required();
     for (CLI::App* command : {&create, &import_key}) {
-      command->add_flag("--allow-deterministic", key_.allow_deterministic,
+      command->add_flag("--allow-deterministic",
+                        key_.settings.allow_deterministic,
                         "Allow sign --deterministic, which invites fault "
                         "attacks");
+      command->add_flag(
+          "--verify-after-sign", key_.settings.verify_after_sign,
+          "Have the daemon check each signature before it leaves");
+      AddContext(*command, key_.settings.context,
+                 "Bind the key to this context, for its life");
     }
     AddVersion(show, key_.version);
   }
@@ -158,8 +198,9 @@ class CommandLine {
         .add_option("FILE", signature_.file,
                     "The message, of any size; - is standard input")
         ->required();
-    command.add_option("--context", signature_.context,
-                       "Up to 255 bytes that signer and verifier agree on");
+    AddContext(command, signature_.context,
+               "Up to 255 bytes that signer and verifier agree on (default: "
+               "the one that the key is bound to, or none)");
   }
 
   void AddSignCommand() {
@@ -186,6 +227,8 @@ class CommandLine {
         .add_flag("--allow-experimental", signature_.allow_experimental,
                   "Allow a public key of an experimental algorithm")
         ->needs(public_key);
+    verify.get_option("--key-version")
+        ->description("The key's version (default: each that is in force)");
     AddMessage(verify);
     verify
         .add_option("--signature", signature_.signature_file,

@@ -2,11 +2,18 @@
 
 #include <algorithm>
 #include <array>
-#include <functional>
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
 #include <iostream>
+#include <span>
 #include <string>
 #include <string_view>
+#include <system_error>
+#include <utility>
+#include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/status_macros.h"
 #include "absl/strings/str_cat.h"
@@ -22,12 +29,15 @@
 namespace pqsign {
 namespace {
 
-// A public key, and whoever rules on signatures under it.
-struct Verifier {
+// A public key, the hash of the file under it, and its version in the daemon.
+struct Candidate {
   VerifyingKey key;
-  std::function<absl::StatusOr<bool>(const Message&, ByteView signature)>
-      verify;
+  MessageHasher hasher;
+  uint32_t version;
 };
+
+// Rules on the signature under one candidate, which has hashed the file.
+using Judge = absl::FunctionRef<absl::StatusOr<bool>(Candidate&, ByteView)>;
 
 std::string SignaturePath(const SignatureArguments& arguments) {
   if (!arguments.signature_file.empty()) return arguments.signature_file;
@@ -35,24 +45,34 @@ std::string SignaturePath(const SignatureArguments& arguments) {
   return arguments.file + ".sig";
 }
 
-absl::StatusOr<MessageHasher> Hash(InputFile& input, const VerifyingKey& key,
-                                   std::string_view context) {
-  ABSL_ASSIGN_OR_RETURN(MessageHasher hasher,
-                        MessageHasher::Create(key, AsBytes(context)));
-  ABSL_RETURN_IF_ERROR(input.ReadPieces([&hasher](ByteView piece) {
-    hasher.Update(piece);
-    return absl::OkStatus();
-  }));
-  return hasher;
+std::string ContextFor(const v1::Key& key,
+                       const SignatureArguments& arguments) {
+  return arguments.context.value_or(key.context());
 }
 
-// `hashed` is from a MessageHasher. Its mu is tied to one public key, so the
-// request names that key's version.
+absl::StatusOr<Candidate> ToCandidate(const v1::Key& key,
+                                      const SignatureArguments& arguments) {
+  ABSL_ASSIGN_OR_RETURN(const VerifyingKey public_key, ToVerifyingKey(key));
+  ABSL_ASSIGN_OR_RETURN(
+      MessageHasher hasher,
+      MessageHasher::Create(public_key, AsBytes(ContextFor(key, arguments))));
+  return Candidate{public_key, std::move(hasher), key.version()};
+}
+
+absl::Status Hash(InputFile& input, std::span<Candidate> candidates) {
+  return input.ReadPieces([candidates](ByteView piece) {
+    for (Candidate& candidate : candidates) candidate.hasher.Update(piece);
+    return absl::OkStatus();
+  });
+}
+
+// Its mu is tied to one public key, so the request names that key's version.
 template <typename Request>
-Request RequestFor(const v1::Key& key, const Message& hashed) {
+Request RequestFor(std::string_view name, Candidate& candidate) {
+  const Message hashed = candidate.hasher.Finish();
   Request request;
-  request.set_key(key.name());
-  request.set_version(key.version());
+  request.set_key(name);
+  request.set_version(candidate.version);
   if (hashed.is_mu()) {
     request.set_mu(AsText(hashed.body()));
   } else {
@@ -71,7 +91,90 @@ absl::Status CheckOutput(const InputFile& input, const std::string& output) {
   return CheckBinaryOutput(output);
 }
 
-absl::StatusOr<Verifier> OfflineVerifier(const SignatureArguments& arguments) {
+absl::StatusOr<bool> VerifyHere(Candidate& candidate, ByteView signature) {
+  return Verify(candidate.key, candidate.hasher.Finish(), signature);
+}
+
+absl::StatusOr<v1::SignResponse> SignHash(const Client& client,
+                                          const SignatureArguments& arguments,
+                                          InputFile& input, Candidate& signer) {
+  ABSL_RETURN_IF_ERROR(Hash(input, {&signer, 1}));
+  auto request = RequestFor<v1::SignRequest>(arguments.key, signer);
+  request.set_deterministic(arguments.deterministic);
+  return client.Sign(request);
+}
+
+// It hashes the file here too, to check the signature.
+absl::StatusOr<v1::SignResponse> SignUpload(const Client& client,
+                                            const SignatureArguments& arguments,
+                                            const v1::Key& key,
+                                            InputFile& input,
+                                            Candidate& signer) {
+  v1::SignChunkedRequest::Header header;
+  header.set_key(key.name());
+  header.set_version(key.version());
+  header.set_context(ContextFor(key, arguments));
+  header.set_deterministic(arguments.deterministic);
+  return client.SignChunked(header, [&](Client::Sink sink) {
+    return input.ReadPieces([&](ByteView piece) {
+      signer.hasher.Update(piece);
+      return sink(piece);
+    });
+  });
+}
+
+Verdict Reject(std::string_view file, std::string_view cause) {
+  Complain(absl::StrCat(file, ": the signature does not verify: ", cause));
+  return Verdict::kNotVerified;
+}
+
+// Each candidate costs a hash of the file. So the first, and likeliest, goes
+// alone if the file can be read again for the others.
+absl::StatusOr<bool> AnyAccepts(const std::string& path, InputFile input,
+                                std::span<Candidate> rest, ByteView signature,
+                                Judge judge) {
+  std::error_code ignored;
+  const bool rereadable = path != kStandardStream &&
+                          std::filesystem::is_regular_file(path, ignored);
+  for (size_t count = rereadable ? 1 : rest.size();; count = rest.size()) {
+    ABSL_RETURN_IF_ERROR(Hash(input, rest.first(count)));
+    for (Candidate& candidate : rest.first(count)) {
+      absl::StatusOr<bool> valid = judge(candidate, signature);
+      if (!valid.ok() || *valid) return valid;
+    }
+    rest = rest.subspan(count);
+    if (rest.empty()) return false;
+    ABSL_ASSIGN_OR_RETURN(input, InputFile::Open(path));
+  }
+}
+
+Outcome Decide(const SignatureArguments& arguments, InputFile input,
+               std::span<Candidate> candidates, Judge judge) {
+  const std::string signature_file = SignaturePath(arguments);
+  const absl::StatusOr<WipedBytes> signature = ReadSmallFile(signature_file);
+  if (absl::IsOutOfRange(signature.status())) {
+    return Reject(arguments.file, signature.status().message());
+  }
+  if (!signature.ok()) return signature.status();
+  const Algorithm& algorithm = candidates.front().key.algorithm();
+  if (!algorithm.signature_size_varies &&
+      signature->size() != algorithm.signature_size) {
+    return Reject(arguments.file,
+                  absl::StrCat(signature_file, " has ", signature->size(),
+                               " bytes, and a raw ", algorithm.name,
+                               " signature has ", algorithm.signature_size));
+  }
+  ABSL_ASSIGN_OR_RETURN(const bool valid,
+                        AnyAccepts(arguments.file, std::move(input), candidates,
+                                   *signature, judge));
+  if (!valid) {
+    return Reject(arguments.file, "it is for other contents, key or context");
+  }
+  std::cout << Printable(arguments.file) << ": OK\n";
+  return Verdict::kSuccess;
+}
+
+Outcome VerifyOffline(const SignatureArguments& arguments, InputFile input) {
   ABSL_ASSIGN_OR_RETURN(const EncodedPublicKey encoded,
                         ReadPublicKey(arguments.public_key));
   ABSL_RETURN_IF_ERROR(CheckExperimental(
@@ -80,29 +183,52 @@ absl::StatusOr<Verifier> OfflineVerifier(const SignatureArguments& arguments) {
       const VerifyingKey key,
       VerifyingKey::Parse(*encoded.algorithm, AsBytes(encoded.raw)),
       AboutFile(arguments.public_key.path, _));
-  return Verifier{key, std::bind_front(Verify, key)};
+  ABSL_ASSIGN_OR_RETURN(
+      MessageHasher hasher,
+      MessageHasher::Create(key, AsBytes(arguments.context.value_or(""))));
+  Candidate candidate = {key, std::move(hasher), 0};
+  return Decide(arguments, std::move(input), {&candidate, 1}, VerifyHere);
 }
 
-absl::StatusOr<Verifier> DaemonVerifier(const ConnectionOptions& daemon,
-                                        const SignatureArguments& arguments) {
-  ABSL_ASSIGN_OR_RETURN(const Client client, Client::Create(daemon));
-  ABSL_ASSIGN_OR_RETURN(const v1::Key key,
+// The versions that may have signed, the newest first.
+absl::StatusOr<std::vector<Candidate>> FindCandidates(
+    const Client& client, const SignatureArguments& arguments) {
+  ABSL_ASSIGN_OR_RETURN(const v1::Key named,
                         client.GetKey(arguments.key, arguments.version));
-  ABSL_ASSIGN_OR_RETURN(const VerifyingKey public_key, ToVerifyingKey(key));
-  return Verifier{public_key,
-                  [client, key](const Message& hashed,
-                                ByteView signature) -> absl::StatusOr<bool> {
-                    auto request = RequestFor<v1::VerifyRequest>(key, hashed);
-                    request.set_signature(AsText(signature));
-                    ABSL_ASSIGN_OR_RETURN(const auto response,
-                                          client.Verify(request));
-                    return response.valid();
-                  }};
+  std::vector<Candidate> candidates;
+  ABSL_ASSIGN_OR_RETURN(Candidate first, ToCandidate(named, arguments));
+  // A digest is the same for every version, so the daemon can try them all.
+  const bool takes_mu = first.key.algorithm().takes_mu;
+  if (!takes_mu) first.version = arguments.version;
+  std::vector<v1::Key> in_force;
+  if (takes_mu && arguments.version == 0 && named.version() > 1) {
+    ABSL_RETURN_IF_ERROR(
+        client.ListKeyVersions(arguments.key, [&](const v1::Key& key) {
+          if (key.state() == v1::Key::STATE_ENABLED) in_force.push_back(key);
+        }));
+  }
+  for (const v1::Key& key : in_force) {
+    ABSL_ASSIGN_OR_RETURN(Candidate candidate, ToCandidate(key, arguments));
+    candidates.push_back(std::move(candidate));
+  }
+  // If this one is not in force, the daemon will say so.
+  if (candidates.empty()) candidates.push_back(std::move(first));
+  return candidates;
 }
 
-Verdict Reject(std::string_view file, std::string_view cause) {
-  Complain(absl::StrCat(file, ": the signature does not verify: ", cause));
-  return Verdict::kNotVerified;
+Outcome VerifyInDaemon(const ConnectionOptions& daemon,
+                       const SignatureArguments& arguments, InputFile input) {
+  ABSL_ASSIGN_OR_RETURN(const Client client, Client::Create(daemon));
+  ABSL_ASSIGN_OR_RETURN(std::vector<Candidate> candidates,
+                        FindCandidates(client, arguments));
+  return Decide(
+      arguments, std::move(input), candidates,
+      [&](Candidate& candidate, ByteView signature) -> absl::StatusOr<bool> {
+        auto request = RequestFor<v1::VerifyRequest>(arguments.key, candidate);
+        request.set_signature(AsText(signature));
+        ABSL_ASSIGN_OR_RETURN(const auto response, client.Verify(request));
+        return response.valid();
+      });
 }
 
 }  // namespace
@@ -114,19 +240,18 @@ Outcome SignFile(const ConnectionOptions& daemon,
   ABSL_RETURN_IF_ERROR(CheckOutput(input, output));
 
   ABSL_ASSIGN_OR_RETURN(const Client client, Client::Create(daemon));
-  ABSL_ASSIGN_OR_RETURN(const v1::Key key,
-                        client.GetKey(arguments.key, arguments.version));
-  ABSL_ASSIGN_OR_RETURN(const VerifyingKey public_key, ToVerifyingKey(key));
-  ABSL_ASSIGN_OR_RETURN(MessageHasher hasher,
-                        Hash(input, public_key, arguments.context));
-  const Message hashed = hasher.Finish();
-
-  auto request = RequestFor<v1::SignRequest>(key, hashed);
-  request.set_deterministic(arguments.deterministic);
-  ABSL_ASSIGN_OR_RETURN(const auto response, client.Sign(request));
+  ABSL_ASSIGN_OR_RETURN(
+      const v1::GetKeyResponse found,
+      client.GetKeyToSignWith(arguments.key, arguments.version));
+  ABSL_ASSIGN_OR_RETURN(Candidate signer, ToCandidate(found.key(), arguments));
+  const bool upload = signer.key.algorithm().takes_mu && !found.signs_mu();
+  ABSL_ASSIGN_OR_RETURN(
+      const v1::SignResponse response,
+      upload ? SignUpload(client, arguments, found.key(), input, signer)
+             : SignHash(client, arguments, input, signer));
   const ByteView signature = AsBytes(response.signature());
   // A faulty signature can give away the key, so it must not be published.
-  if (!Verify(public_key, hashed, signature)) {
+  if (!*VerifyHere(signer, signature)) {
     return absl::InternalError(
         "the daemon's signature does not verify, so it was not written");
   }
@@ -136,8 +261,7 @@ Outcome SignFile(const ConnectionOptions& daemon,
 
 Outcome VerifyFile(const ConnectionOptions& daemon,
                    const SignatureArguments& arguments) {
-  const std::string signature_file = SignaturePath(arguments);
-  const std::array inputs = {arguments.file, signature_file,
+  const std::array inputs = {arguments.file, SignaturePath(arguments),
                              arguments.public_key.path};
   if (std::ranges::count(inputs, kStandardStream) > 1) {
     return absl::InvalidArgumentError(
@@ -145,34 +269,9 @@ Outcome VerifyFile(const ConnectionOptions& daemon,
         "input: name a file for the others");
   }
   ABSL_ASSIGN_OR_RETURN(InputFile input, InputFile::Open(arguments.file));
-  ABSL_ASSIGN_OR_RETURN(const Verifier verifier,
-                        arguments.public_key.path.empty()
-                            ? DaemonVerifier(daemon, arguments)
-                            : OfflineVerifier(arguments));
-
-  const absl::StatusOr<WipedBytes> signature = ReadSmallFile(signature_file);
-  if (absl::IsOutOfRange(signature.status())) {
-    return Reject(arguments.file, signature.status().message());
-  }
-  if (!signature.ok()) return signature.status();
-  const Algorithm& algorithm = verifier.key.algorithm();
-  if (!algorithm.signature_size_varies &&
-      signature->size() != algorithm.signature_size) {
-    return Reject(arguments.file,
-                  absl::StrCat(signature_file, " has ", signature->size(),
-                               " bytes, and a raw ", algorithm.name,
-                               " signature has ", algorithm.signature_size));
-  }
-
-  ABSL_ASSIGN_OR_RETURN(MessageHasher hasher,
-                        Hash(input, verifier.key, arguments.context));
-  ABSL_ASSIGN_OR_RETURN(const bool valid,
-                        verifier.verify(hasher.Finish(), *signature));
-  if (!valid) {
-    return Reject(arguments.file, "it is for other contents, key or context");
-  }
-  std::cout << Printable(arguments.file) << ": OK\n";
-  return Verdict::kSuccess;
+  return arguments.public_key.path.empty()
+             ? VerifyInDaemon(daemon, arguments, std::move(input))
+             : VerifyOffline(arguments, std::move(input));
 }
 
 }  // namespace pqsign

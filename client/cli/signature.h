@@ -1,10 +1,11 @@
 // pqsign sign and verify. Both hash the file here, so the daemon sees only mu
-// or a digest.
+// or a digest, unless it will not sign that.
 
 #ifndef PQSIGN_CLIENT_CLI_SIGNATURE_H_
 #define PQSIGN_CLIENT_CLI_SIGNATURE_H_
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "client/cli/key_file.h"
@@ -18,9 +19,9 @@ struct SignatureArguments {
   std::string signature_file;  // Empty for the default.
   std::string key;
   uint32_t version = 0;
-  std::string context;
-  bool deterministic = false;  // Only for signing.
-  KeyFile public_key;          // If it has a path, verifies in place of `key`.
+  std::optional<std::string> context;  // By default, the key's own or none.
+  bool deterministic = false;          // Only for signing.
+  KeyFile public_key;  // If it has a path, verifies in place of `key`.
   bool allow_experimental = false;  // Only with `public_key`.
 };
 

@@ -14,9 +14,16 @@ using enum Scope;
 // A request to sign that carries mu needs kSignMu in place of kSign.
 constexpr Method kMethods[] = {
     {"KeyGen", kCreate, kNamedKey},
+    {"GetWrappingKey", kImport, kAnyKey},
     {"ImportKey", kImport, kNamedKey},
     {"GetKey", kRead, kNamedKey},
     {"ListKeys", kRead, kAnyKey},
+    {"ListKeyVersions", kRead, kNamedKey},
+    {"RotateKey", kRotate, kNamedKey},
+    {"DisableKey", kDisable, kNamedKey},
+    {"EnableKey", kEnable, kNamedKey},
+    {"DestroyKey", kDestroy, kNamedKey},
+    {"CancelDestruction", kRestore, kNamedKey},
     {"ListAlgorithms", kRead, kAnyKey},
 
     {"Sign", kSign, kNamedKey},

@@ -46,6 +46,7 @@ struct Config {
   size_t public_key_cache_size = 512;
   size_t max_pending_mib = 128;
   int drain_seconds = 20;
+  int destroy_delay_seconds = 7 * 86400;
 
   size_t audit_segment_mib = 64;
   int audit_timeout_seconds = 3;

@@ -144,6 +144,8 @@ void AddSettings(CLI::App& app, Config& config) {
             3600, "How long the audit log's disk may take before calls fail");
   app.add_flag("--require-sandbox", config.require_sandbox,
                "Refuse to start on a system without seccomp or Landlock");
+  AddNumber(app, "--destroy-delay-seconds", config.destroy_delay_seconds, 0,
+            366 * 86400, "How long a key's destruction can be cancelled");
 }
 
 // Gives each setting to the flag of the same name, unless that flag was used.

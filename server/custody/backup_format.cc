@@ -7,7 +7,6 @@
 #include "core/algorithm.h"
 #include "core/bytes.h"
 #include "core/keys.h"
-#include "core/shake.h"
 #include "server/keys/fields.h"
 #include "server/keys/record.h"
 #include "server/keys/seal.h"
@@ -16,17 +15,9 @@
 namespace pqsign {
 namespace {
 
-// Its own frame holds the sponge, so that the caller's wiping reaches that.
-[[gnu::noinline]] void DeriveSeed(SealingKey root_key, MutableByteView seed) {
-  Shake::Shake256()
-      .Absorb(AsBytes("pqsign backup signer"))
-      .Absorb(root_key)
-      .Squeeze(seed);
-}
-
 SigningKey DeriveSigner(SealingKey root_key, SigningKey::Storage storage) {
   StackSecret<32> seed;
-  DeriveSeed(root_key, seed.bytes());
+  DeriveSeed(root_key, "pqsign backup signer", seed.bytes());
   return SigningKey::FromSeed(BackupSigner::algorithm(), seed.bytes(), storage)
       .value();
 }

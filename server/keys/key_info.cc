@@ -1,7 +1,6 @@
 #include "server/keys/key_info.h"
 
 #include <algorithm>
-#include <cstdint>
 #include <string_view>
 
 #include "absl/status/status.h"
@@ -11,10 +10,10 @@
 
 namespace pqsign {
 
-absl::Status KeyInfo::CheckVersion(uint32_t wanted) const {
-  if (wanted == kNewestVersion || wanted == version) return absl::OkStatus();
-  return absl::NotFoundError(absl::StrCat("key \"", name, "\" has no version ",
-                                          wanted, "; its newest is ", version));
+absl::Status KeyInfo::CheckEnabled() const {
+  if (state == KeyState::kEnabled) return absl::OkStatus();
+  return absl::FailedPreconditionError(absl::StrCat(
+      "version ", version, " of key \"", name, "\" is ", InWords(state)));
 }
 
 absl::Status CheckKeyName(std::string_view name) {

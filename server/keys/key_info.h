@@ -5,13 +5,17 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "absl/status/status.h"
+#include "absl/time/time.h"
+#include "common/key_settings.h"
 #include "core/algorithm.h"
 #include "core/bytes.h"
+#include "server/keys/life_cycle.h"
 
 namespace pqsign {
 
@@ -19,17 +23,21 @@ inline constexpr size_t kMaxKeyNameSize = 128;
 
 // In a request, in place of a version.
 inline constexpr uint32_t kNewestVersion = 0;
+inline constexpr uint32_t kWholeKey = 0;  // To verify, or to change a state.
 
 struct KeyInfo {
-  // Fails with NotFound unless `wanted` is this version or kNewestVersion.
-  absl::Status CheckVersion(uint32_t wanted) const;
+  // Fails with FailedPrecondition, and names the state.
+  absl::Status CheckEnabled() const;
 
   std::string name;
   uint32_t version = 0;
   const Algorithm* algorithm = nullptr;
   std::string public_key;
-  bool allow_deterministic = false;
+  KeySettings settings;
   bool imported = false;
+  KeyState state = KeyState::kEnabled;
+  absl::Time created_at;
+  std::optional<absl::Time> destroy_at = {};
 };
 
 struct KeyPage {
@@ -40,17 +48,17 @@ struct KeyPage {
 
   std::vector<KeyInfo> keys;
   std::vector<Unusable> unusable;
-  std::string next_after;  // The page's last name, if another page follows.
+  std::string next_after;  // Its last name or version, if a page follows.
 };
 
-// A key to generate or, given a seed or a private key, to import. It borrows
-// its bytes.
+// A key to generate or, given a wrapped secret, to import. It borrows its
+// bytes.
 struct KeySpec {
   std::string_view name;
   const Algorithm* algorithm = nullptr;
-  bool allow_deterministic = false;
-  ByteView seed = {};
-  ByteView private_key = {};
+  KeySettings settings = {};
+  ByteView wrapped = {};
+  bool is_long_form = false;
 };
 
 // Fails with InvalidArgument, and names the cause. A name that passes is safe

@@ -1,44 +1,56 @@
-// The daemon's keys: made, sealed and stored, then unsealed on demand. This is
-// the only code that sees a stored secret, and it hands none out.
+// The daemon's keys, unsealed on demand into a cache.
 
 #ifndef PQSIGN_SERVER_KEYS_KEYRING_H_
 #define PQSIGN_SERVER_KEYS_KEYRING_H_
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
-#include <span>
 #include <string_view>
-#include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "absl/synchronization/mutex.h"
 #include "common/key_pair.h"
 #include "core/algorithm.h"
 #include "core/backend.h"
-#include "core/bytes.h"
 #include "server/keys/data_folder.h"
 #include "server/keys/key_info.h"
 #include "server/keys/lru_cache.h"
-#include "server/keys/record.h"
+#include "server/keys/records.h"
 #include "server/memory/block_pool.h"
 #include "server/memory/locked_memory.h"
 
 namespace pqsign {
 
-// A key that is ready for use. It holds one slot of the arena.
+// An enabled version that is ready for use. It holds one slot of the arena.
 struct ResidentKey {
+  bool Is(std::string_view name, uint32_t version) const {
+    return (version == kNewestVersion ? is_newest : version == info.version) &&
+           name == info.name;
+  }
+
   KeyInfo info;
+  bool is_newest;
   BlockPool::Block slot;
   KeyPair key;  // Lives in `slot`.
 };
 
-// Thread-safe, and to be called on LockedThreads only. A record is
-// authenticated before any part of it is used, and one that fails is DataLoss.
-// While the daemon is sealed, calls fail with Unavailable. Whoever asks for a
-// Resident must have a RootKey::Hold for as long as they keep it.
+// Thread-safe, and to be called on LockedThreads only. Whoever reads a record or
+// asks for a Resident must have a RootKey::Hold for as long as they keep it.
 class Keyring {
  public:
   using Resident = std::shared_ptr<const ResidentKey>;
+
+  // Lasts from finding or loading a key until the last use of it. Uses do not
+  // nest.
+  class Use {
+   public:
+    explicit Use(Keyring& keyring) : lock_(keyring.in_use_) {}
+
+   private:
+    absl::ReaderMutexLock lock_;
+  };
 
   Keyring(DataFolder folder, LockedMemory& memory, Backend backend,
           bool allow_experimental);
@@ -47,38 +59,36 @@ class Keyring {
   // Any thread may call it.
   absl::Status CheckAllowed(const Algorithm& algorithm) const;
 
-  // Makes and tests each key, and stores them all with one sync. Returns a
-  // result for each. The memory plan allows one such call at a time.
-  std::vector<absl::StatusOr<KeyInfo>> Add(std::span<const KeySpec> specs);
-
-  // These three read the store, and take the newest version of a name.
-  absl::StatusOr<KeyInfo> Describe(std::string_view name);
-  absl::StatusOr<KeyPage> List(std::string_view after, size_t limit);
-  absl::StatusOr<Resident> Load(std::string_view name);
-
   // Never waits for the disk. Null unless Load has left the key in the cache.
-  Resident FindResident(std::string_view name) { return cache_.Find(name); }
+  Resident FindResident(std::string_view name, uint32_t version);
 
-  // Empties the cache, as sealing does.
-  void ForgetAll() { cache_.Clear(); }
+  // Fails with FailedPrecondition unless that version is enabled.
+  absl::StatusOr<Resident> Load(std::string_view name, uint32_t version);
 
-  DataFolder& folder() { return folder_; }
+  // Has the next use of `key` load it afresh.
+  void Drop(const ResidentKey& key);
 
-  size_t resident_count() const { return cache_.size(); }
+  // For after a change to the store. It waits for each Use to end, so when it
+  // returns, no version of the key is in memory and none loaded before is at
+  // work.
+  void Forget(std::string_view name);
+  void ForgetAll();
 
- private:
-  absl::StatusOr<KeyRecord> MakeRecord(const KeySpec& spec);
-  absl::StatusOr<KeyRecord> FindRecord(std::string_view name);
-  absl::StatusOr<ByteView> Open(const KeyRecord& record, MutableByteView out);
-  absl::StatusOr<KeyInfo> Authenticate(const KeyRecord& record);
   absl::StatusOr<KeyPair> Expand(const Algorithm& algorithm,
                                  const KeyForms& forms,
                                  const BlockPool::Block& slot);
 
+  DataFolder& folder() { return folder_; }
+  Records& records() { return records_; }
+  size_t resident_count() const { return cache_.size(); }
+
+ private:
   DataFolder folder_;
+  Records records_;
   LockedMemory& memory_;
   Backend backend_;
   bool allow_experimental_;
+  absl::Mutex in_use_;
   LruCache<ResidentKey> cache_;
 };
 

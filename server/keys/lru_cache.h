@@ -40,6 +40,13 @@ class LruCache {
     if (entries_.size() > capacity_) Erase(entries_.back().key);
   }
 
+  void EraseIf(auto unwanted) {
+    const std::scoped_lock lock(mutex_);
+    for (auto entry = entries_.begin(); entry != entries_.end();) {
+      if (const Entry& next = *entry++; unwanted(*next.value)) Erase(next.key);
+    }
+  }
+
   void Clear() {
     const std::scoped_lock lock(mutex_);
     index_.clear();

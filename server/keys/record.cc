@@ -11,7 +11,8 @@ namespace {
 // Calls `visit` with every field but `sealed_secret`.
 auto WithFields(auto& record, auto visit) {
   return visit(record.name, record.version, record.algorithm, record.state,
-               record.flags, record.public_key);
+               record.flags, record.public_key, record.context,
+               record.created_at, record.destroy_at);
 }
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include "absl/log/check.h"
 #include "core/bytes.h"
 #include "core/secret.h"
+#include "core/shake.h"
 #include "openssl/aead.h"
 #include "openssl/err.h"
 #include "server/memory/locked_thread.h"
@@ -72,6 +73,13 @@ std::optional<ByteView> Unseal(SealingKey key, std::string_view associated,
     return std::nullopt;
   }
   return out.first(size);
+}
+
+void DeriveSeed(SealingKey key, std::string_view purpose,
+                MutableByteView seed) {
+  CallAndWipe(kLibraryStackSize, [&] {
+    Shake::Shake256().Absorb(AsBytes(purpose)).Absorb(key).Squeeze(seed);
+  });
 }
 
 }  // namespace pqsign

@@ -1,4 +1,4 @@
-// Sealing a secret under a key, with AES-256-GCM-SIV (RFC 8452). Both functions
+// Sealing a secret under a key, with AES-256-GCM-SIV (RFC 8452). The functions
 // must run on a LockedThread, where the key schedule lives and is wiped.
 
 #ifndef PQSIGN_SERVER_KEYS_SEAL_H_
@@ -26,6 +26,9 @@ std::string Seal(SealingKey key, std::string_view associated, ByteView secret);
 // differs from Seal's, or if the secret does not fit.
 std::optional<ByteView> Unseal(SealingKey key, std::string_view associated,
                                std::string_view sealed, MutableByteView out);
+
+// Fills `seed` from SHAKE256(purpose || key). No purpose starts with another.
+void DeriveSeed(SealingKey key, std::string_view purpose, MutableByteView seed);
 
 }  // namespace pqsign
 

@@ -3,9 +3,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <initializer_list>
 #include <memory>
 #include <mutex>
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -22,6 +22,7 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "core/bytes.h"
+#include "server/keys/life_cycle.h"
 #include "server/keys/record.h"
 #include "server/keys/sqlite.h"
 #include "server/system/files.h"
@@ -30,6 +31,11 @@ namespace pqsign {
 namespace {
 
 namespace fs = std::filesystem;
+
+// The statements here spell these out, so that SQLite can use its index.
+static_assert(static_cast<int>(KeyState::kScheduled) == 30 &&
+              static_cast<int>(KeyState::kScheduledWithKey) == 31 &&
+              static_cast<int>(KeyState::kDestroyed) == 40);
 
 constexpr const char* kSchema[] = {
     "PRAGMA page_size = 16384",  // A 4 KiB page would hold only one key.
@@ -49,9 +55,13 @@ constexpr const char* kSchema[] = {
          state INTEGER NOT NULL,
          flags INTEGER NOT NULL,
          public_key BLOB NOT NULL,
+         context BLOB NOT NULL,
+         created_at INTEGER NOT NULL,
+         destroy_at INTEGER NOT NULL,
          sealed_secret BLOB NOT NULL,
          PRIMARY KEY (name, version)
        ) STRICT)",
+    "CREATE INDEX scheduled ON keys (destroy_at) WHERE state IN (30, 31)",
 };
 
 KeyRecord ToRecord(Sqlite::Row row) {
@@ -61,7 +71,10 @@ KeyRecord ToRecord(Sqlite::Row row) {
           .state = row.Integer(3),
           .flags = row.Integer(4),
           .public_key = row.Bytes(5),
-          .sealed_secret = row.Bytes(6)};
+          .context = row.Bytes(6),
+          .created_at = row.Integer(7),
+          .destroy_at = row.Integer(8),
+          .sealed_secret = row.Bytes(9)};
 }
 
 fs::path LogOf(const fs::path& path) { return path.string() + "-wal"; }
@@ -108,9 +121,9 @@ absl::StatusOr<SealRecord> Inspect(Sqlite& database) {
       database.Run("PRAGMA integrity_check(1)", {},
                    [&](Sqlite::Row row) { verdict = row.Bytes(0); }));
   if (verdict != "ok") return absl::DataLossError(absl::CHexEscape(verdict));
-  ABSL_RETURN_IF_ERROR(
-      database.Run("SELECT name, version, algorithm, state, flags, public_key, "
-                   "sealed_secret FROM keys LIMIT 0"));
+  ABSL_RETURN_IF_ERROR(database.Run(
+      "SELECT name, version, algorithm, state, flags, public_key, "
+      "context, created_at, destroy_at, sealed_secret FROM keys LIMIT 0"));
 
   return SelectSeal(database);
 }
@@ -184,10 +197,11 @@ absl::Status Store::Transact(absl::FunctionRef<absl::Status()> body) {
 absl::StatusOr<bool> Store::InsertOne(const KeyRecord& record) {
   bool inserted = false;
   ABSL_RETURN_IF_ERROR(writer_.Run(
-      "INSERT INTO keys VALUES (?, ?, ?, ?, ?, ?, ?) "
+      "INSERT INTO keys VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) "
       "ON CONFLICT DO NOTHING RETURNING version",
       {record.name, record.version, record.algorithm, record.state,
-       record.flags, AsBytes(record.public_key), AsBytes(record.sealed_secret)},
+       record.flags, AsBytes(record.public_key), AsBytes(record.context),
+       record.created_at, record.destroy_at, AsBytes(record.sealed_secret)},
       [&](Sqlite::Row) { inserted = true; }));
   return inserted;
 }
@@ -203,6 +217,20 @@ absl::StatusOr<std::vector<bool>> Store::Insert(
     return absl::OkStatus();
   }));
   return inserted;
+}
+
+absl::Status Store::Update(std::span<const KeyRecord> records) {
+  if (records.empty()) return absl::OkStatus();
+  return Transact([&]() -> absl::Status {
+    for (const KeyRecord& record : records) {
+      ABSL_RETURN_IF_ERROR(writer_.Run(
+          "UPDATE keys SET state = ?, destroy_at = ?, sealed_secret = ? "
+          "WHERE name = ? AND version = ?",
+          {record.state, record.destroy_at, AsBytes(record.sealed_secret),
+           record.name, record.version}));
+    }
+    return absl::OkStatus();
+  });
 }
 
 absl::Status Store::Merge(absl::FunctionRef<absl::Status(Merger)> source) {
@@ -231,44 +259,59 @@ absl::StatusOr<SealRecord> Store::ReadSeal() {
 absl::Status Store::WriteSeal(const SealRecord& seal) {
   ABSL_RETURN_IF_ERROR(Transact([&] { return ReplaceSeal(writer_, seal); }));
   // The change stands even if this fails, and a later checkpoint finishes it.
-  const std::scoped_lock lock(writer_mutex_, reader_mutex_);
-  writer_.Run("PRAGMA wal_checkpoint(TRUNCATE)").IgnoreError();
+  PurgeLog().IgnoreError();
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::vector<KeyRecord>> Store::ListAll(std::string_view name,
-                                                      int64_t version,
-                                                      size_t limit) {
-  const std::scoped_lock lock(reader_mutex_);
-  std::vector<KeyRecord> records;
-  ABSL_RETURN_IF_ERROR(
-      reader_.Run("SELECT * FROM keys WHERE (name, version) > (?, ?) "
-                  "ORDER BY name, version LIMIT ?",
-                  {name, version, static_cast<int64_t>(limit)},
-                  [&](Sqlite::Row row) { records.push_back(ToRecord(row)); }));
-  return records;
+absl::Status Store::PurgeLog() {
+  const std::scoped_lock lock(writer_mutex_, reader_mutex_);
+  return writer_.Run("PRAGMA wal_checkpoint(TRUNCATE)");
 }
 
-absl::StatusOr<std::optional<KeyRecord>> Store::FindNewest(
-    std::string_view name) {
-  const std::scoped_lock lock(reader_mutex_);
-  std::optional<KeyRecord> record;
-  ABSL_RETURN_IF_ERROR(reader_.Run(
-      "SELECT * FROM keys WHERE name = ? ORDER BY version DESC LIMIT 1", {name},
-      [&](Sqlite::Row row) { record = ToRecord(row); }));
-  return record;
+Store::Rows Store::ListAll(std::string_view name, int64_t version,
+                           size_t limit) {
+  return Select(
+      "SELECT * FROM keys WHERE (name, version) > (?, ?) "
+      "ORDER BY name, version LIMIT ?",
+      {name, version, static_cast<int64_t>(limit)});
 }
 
-absl::StatusOr<std::vector<KeyRecord>> Store::ListNewest(std::string_view after,
-                                                         size_t limit) {
+Store::Rows Store::ListNewest(std::string_view after, size_t limit) {
+  return Select(
+      "SELECT * FROM keys AS this WHERE name > ? AND version = "
+      "(SELECT max(version) FROM keys WHERE name = this.name) "
+      "ORDER BY name LIMIT ?",
+      {after, static_cast<int64_t>(limit)});
+}
+
+Store::Rows Store::ListVersions(std::string_view name, int64_t before,
+                                size_t limit) {
+  return Select(
+      "SELECT * FROM keys WHERE name = ? AND version < ? "
+      "ORDER BY version DESC LIMIT ?",
+      {name, before, static_cast<int64_t>(limit)});
+}
+
+Store::Rows Store::ListLiveVersions(std::string_view name) {
+  return Select(
+      "SELECT * FROM keys WHERE name = ? AND state != 40 ORDER BY version DESC",
+      {name});
+}
+
+Store::Rows Store::ListDue(int64_t time, size_t skip, size_t limit) {
+  return Select(
+      "SELECT * FROM keys WHERE state IN (30, 31) AND destroy_at <= ? "
+      "ORDER BY destroy_at LIMIT ? OFFSET ?",
+      {time, static_cast<int64_t>(limit), static_cast<int64_t>(skip)});
+}
+
+Store::Rows Store::Select(const char* sql,
+                          std::initializer_list<Sqlite::Argument> arguments) {
   const std::scoped_lock lock(reader_mutex_);
   std::vector<KeyRecord> records;
-  ABSL_RETURN_IF_ERROR(
-      reader_.Run("SELECT * FROM keys AS this WHERE name > ? AND version = "
-                  "(SELECT max(version) FROM keys WHERE name = this.name) "
-                  "ORDER BY name LIMIT ?",
-                  {after, static_cast<int64_t>(limit)},
-                  [&](Sqlite::Row row) { records.push_back(ToRecord(row)); }));
+  ABSL_RETURN_IF_ERROR(reader_.Run(sql, arguments, [&](Sqlite::Row row) {
+    records.push_back(ToRecord(row));
+  }));
   return records;
 }
 

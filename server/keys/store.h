@@ -6,9 +6,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <initializer_list>
 #include <memory>
 #include <mutex>
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -26,6 +26,8 @@ namespace pqsign {
 // Thread-safe. Reads never wait for a write.
 class Store {
  public:
+  using Rows = absl::StatusOr<std::vector<KeyRecord>>;
+
   // Whether there is a store at `path`, or what is left of one.
   static bool ExistsAt(const std::filesystem::path& path);
 
@@ -43,16 +45,26 @@ class Store {
   // for each whether it went in, as it does unless its name and version exist.
   absl::StatusOr<std::vector<bool>> Insert(std::span<const KeyRecord> records);
 
-  absl::StatusOr<std::optional<KeyRecord>> FindNewest(std::string_view name);
+  // Writes the state, destroy_at and sealed secret of each, in one transaction.
+  absl::Status Update(std::span<const KeyRecord> records);
+
+  // Empties the write-ahead log, which holds old copies of changed records.
+  absl::Status PurgeLog();
 
   // The newest version of each of the first `limit` names that sort after
   // `after`.
-  absl::StatusOr<std::vector<KeyRecord>> ListNewest(std::string_view after,
-                                                    size_t limit);
+  Rows ListNewest(std::string_view after, size_t limit);
 
-  // The first `limit` records, in any state, that sort after a name and version.
-  absl::StatusOr<std::vector<KeyRecord>> ListAll(std::string_view name,
-                                                 int64_t version, size_t limit);
+  // The first `limit` records, in any state, that sort after a name and
+  // version.
+  Rows ListAll(std::string_view name, int64_t version, size_t limit);
+
+  // These go from the newest version down. The second leaves out the destroyed.
+  Rows ListVersions(std::string_view name, int64_t before, size_t limit);
+  Rows ListLiveVersions(std::string_view name);
+
+  // Those scheduled for destruction by `time`, the earliest first.
+  Rows ListDue(int64_t time, size_t skip, size_t limit);
 
   // Adds a record unless its name and version exist, and says whether it did.
   // Fails with AlreadyExists if they exist with another public key.
@@ -72,6 +84,8 @@ class Store {
   // Runs `body` with the writer, and commits if it succeeds.
   absl::Status Transact(absl::FunctionRef<absl::Status()> body);
   absl::StatusOr<bool> InsertOne(const KeyRecord& record);
+  Rows Select(const char* sql,
+              std::initializer_list<Sqlite::Argument> arguments);
 
   std::mutex writer_mutex_;
   Sqlite writer_;

@@ -1,20 +1,15 @@
-// Between the API's messages and the daemon's own types. Every check of a
+// Between the API's messages and the engine's operations. Every check of a
 // request that needs no key is here, and fails with InvalidArgument.
 
 #ifndef PQSIGN_SERVER_RPC_CONVERT_H_
 #define PQSIGN_SERVER_RPC_CONVERT_H_
 
 #include <cstddef>
-#include <string>
 #include <string_view>
 
 #include "absl/status/status.h"
-#include "absl/status/statusor.h"
-#include "core/algorithm.h"
 #include "pqsign/v1/kem_service.pb.h"
-#include "pqsign/v1/key_service.pb.h"
 #include "pqsign/v1/signing_service.pb.h"
-#include "server/keys/key_info.h"
 #include "server/signing/task.h"
 
 namespace pqsign {
@@ -38,20 +33,6 @@ void Encode(const Operation& operation, auto& response) {
 void Encode(const Operation& operation, v1::VerifyResponse& response);
 
 absl::Status CheckMessageSize(std::string_view what, size_t size);
-
-// The result borrows from the request.
-absl::StatusOr<KeySpec> Decode(const v1::KeyGenRequest& request);
-absl::StatusOr<KeySpec> Decode(const v1::ImportKeyRequest& request);
-
-struct PageSpec {
-  std::string after;
-  size_t limit;
-};
-absl::StatusOr<PageSpec> Decode(const v1::ListKeysRequest& request);
-
-void Encode(const Algorithm& algorithm, v1::Algorithm& row);
-void Encode(const KeyInfo& info, v1::Key& key);
-void Encode(const KeyPage& page, v1::ListKeysResponse& response);
 
 }  // namespace pqsign
 

@@ -26,12 +26,16 @@ struct SignStep {
   Message message;
   std::string* signature = nullptr;  // Receives the signature.
   Mu mu = {};                        // A result too.
+  // The message is from a HashStep, which has shown the context to the key.
+  bool was_uploaded = false;
 };
 
 struct VerifyStep {
   Message message;
   ByteView signature;
   bool valid = false;  // The result.
+  bool has_older_versions =
+      false;  // The engine's note: they are to be tried too.
 };
 
 // Feeds one piece of an upload to `hasher`, first starting it with the key and
@@ -82,7 +86,9 @@ struct Operation {
   // An operation that has failed already is skipped.
   absl::Status status;
 
-  Task* task = nullptr;  // Set by the engine.
+  // Set by the engine.
+  Task* task = nullptr;
+  bool needs_store = false;
 };
 
 class Task {

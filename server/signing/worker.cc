@@ -10,6 +10,7 @@
 #include <variant>
 #include <vector>
 
+#include "absl/log/log.h"
 #include "absl/status/status.h"
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
@@ -21,11 +22,13 @@
 #include "core/kem.h"
 #include "core/keys.h"
 #include "core/message.h"
+#include "core/secret.h"
 #include "core/signature.h"
 #include "server/keys/key_info.h"
 #include "server/keys/keyring.h"
 #include "server/memory/plan.h"
 #include "server/metrics/registry.h"
+#include "server/signing/key_use.h"
 #include "server/signing/task.h"
 #include "server/signing/worker_metrics.h"
 
@@ -43,28 +46,11 @@ double Seconds(Task::Clock::duration duration) {
   return std::chrono::duration<double>(duration).count();
 }
 
-absl::Status CheckUse(const KeyInfo& key, const Operation& operation) {
-  ABSL_RETURN_IF_ERROR(key.CheckVersion(operation.version));
-  if (operation.algorithm != nullptr && operation.algorithm != key.algorithm) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("the algorithm of key \"", key.name, "\" is ",
-                     key.algorithm->name, ", not ", operation.algorithm->name));
-  }
-  ABSL_RETURN_IF_ERROR(CheckKind(*key.algorithm, operation.kind()));
-  if (operation.deterministic && !key.allow_deterministic) {
-    return absl::FailedPreconditionError(absl::StrCat(
-        "key \"", key.name,
-        "\" does not allow deterministic signing: it was made without "
-        "allow_deterministic"));
-  }
-  return absl::OkStatus();
-}
-
 template <typename Key>
-absl::StatusOr<PublicKey> ParseAs(const Operation& operation, Backend backend) {
-  ABSL_ASSIGN_OR_RETURN(
-      Key key, Key::Parse(*operation.algorithm, operation.public_key, backend));
-  return PublicKey{operation.algorithm, std::move(key)};
+absl::StatusOr<PublicKey> ParseAs(const Algorithm& algorithm, ByteView encoded,
+                                  Backend backend) {
+  ABSL_ASSIGN_OR_RETURN(Key key, Key::Parse(algorithm, encoded, backend));
+  return PublicKey{&algorithm, std::move(key)};
 }
 
 }  // namespace
@@ -100,6 +86,29 @@ void Worker::Serve(std::span<Operation* const> turn) {
   // Kept until the replies are on their way, so none follows a sealing's.
   const absl::StatusOr<RootKey::Hold> hold =
       workshop_.keyring.folder().root().Use();
+  {
+    const Keyring::Use use(workshop_.keyring);
+    PrepareAll(turn, hold.status());
+    RunJobs(start);
+    stored_keys_.clear();
+    public_keys_.clear();
+    // Before any reply, so that a caller who then scrapes sees its own work.
+    metrics_.Flush();
+  }
+
+  // An operation may be freed as soon as it is handed on or counted off.
+  for (Operation* operation : turn) {
+    Task& owner = *operation->task;
+    if (std::exchange(operation->needs_store, false)) {
+      workshop_.cold_queue.Push(owner.caller_.flow(), operation);
+    } else if (--owner.unfinished_ == 0) {
+      owner.Done();
+    }
+  }
+}
+
+void Worker::PrepareAll(std::span<Operation* const> turn,
+                        const absl::Status& unsealed) {
   const Task* task = nullptr;
   absl::Status waiting;
   for (Operation* operation : turn) {
@@ -108,40 +117,69 @@ void Worker::Serve(std::span<Operation* const> turn) {
     }
     if (!waiting.ok()) metrics_.Dropped();
     operation->status = waiting;
-    if (!operation->key_name.empty()) operation->status.Update(hold.status());
+    if (!operation->key_name.empty()) operation->status.Update(unsealed);
     if (operation->status.ok()) operation->status = Prepare(*operation);
   }
-  RunJobs(start);
-  stored_keys_.clear();
-  public_keys_.clear();
-  // Before any reply, so that a caller who then scrapes sees its own work.
-  metrics_.Flush();
-
-  // An operation may be freed as soon as it is handed on or counted off.
-  for (auto cold = cold_.begin(); Operation* operation : turn) {
-    Task& owner = *operation->task;
-    if (cold != cold_.end() && *cold == operation) {
-      workshop_.cold_queue.Push(owner.caller_.flow(), *cold++);
-    } else if (--owner.unfinished_ == 0) {
-      owner.Done();
-    }
-  }
-  cold_.clear();
 }
 
 absl::Status Worker::Prepare(Operation& operation) {
-  if (operation.key_name.empty()) {
-    ABSL_ASSIGN_OR_RETURN(const PublicKey* held, HoldPublicKey(operation));
-    if (const auto* step = std::get_if<EncapsulateStep>(&operation.step)) {
-      return RunKemStep(*step, std::get<EncapsulationKey>(held->key));
-    }
-    AddVerifyJob(operation, std::get<VerifyingKey>(held->key));
-    return absl::OkStatus();
+  if (operation.key_name.empty()) return PrepareWithPublicKey(operation);
+  const absl::StatusOr<const ResidentKey*> key = HoldStoredKey(operation);
+  if (role_ == Role::kResidentKeys) {
+    metrics_.LookedUpStoredKey(*key != nullptr);
+    operation.needs_store = *key == nullptr;
+    if (operation.needs_store) return absl::OkStatus();
   }
-  ABSL_ASSIGN_OR_RETURN(const ResidentKey* key, HoldStoredKey(operation));
-  if (role_ == Role::kResidentKeys) metrics_.LookedUpStoredKey(key != nullptr);
-  if (key != nullptr) return PrepareWithKey(operation, *key);
-  cold_.push_back(&operation);
+  auto* verify = std::get_if<VerifyStep>(&operation.step);
+  if (verify != nullptr && operation.version == kWholeKey) {
+    verify->has_older_versions = !key.ok() || (*key)->info.version > 1;
+    if (verify->has_older_versions && role_ == Role::kColdKeys) {
+      return VerifyWithEachVersion(operation);
+    }
+  }
+  return key.ok() ? PrepareWithKey(operation, **key) : key.status();
+}
+
+absl::Status Worker::PrepareWithPublicKey(Operation& operation) {
+  ABSL_RETURN_IF_ERROR(CheckKind(*operation.algorithm, operation.kind()));
+  ABSL_ASSIGN_OR_RETURN(
+      auto found, FindPublicKey(*operation.algorithm, operation.public_key));
+  const PublicKey& held = *public_keys_.emplace_back(std::move(found));
+  if (const auto* step = std::get_if<EncapsulateStep>(&operation.step)) {
+    return RunKemStep(*step, std::get<EncapsulationKey>(held.key));
+  }
+  AddVerifyJob(operation, std::get<VerifyingKey>(held.key));
+  return absl::OkStatus();
+}
+
+// It expands only public keys, so old versions push no key out of the arena.
+absl::Status Worker::VerifyWithEachVersion(Operation& operation) {
+  Records& records = workshop_.keyring.records();
+  ABSL_ASSIGN_OR_RETURN(const KeyPage versions,
+                        records.ListLiveVersions(operation.key_name));
+  auto& verify = std::get<VerifyStep>(operation.step);
+  bool tried = false;
+  for (const KeyInfo& info : versions.keys) {
+    if (info.state != KeyState::kEnabled || verify.valid) continue;
+    ABSL_RETURN_IF_ERROR(CheckUse(info, operation));
+    ABSL_RETURN_IF_ERROR(verify.message.CheckFits(*info.algorithm));
+    ABSL_ASSIGN_OR_RETURN(
+        const auto found,
+        FindPublicKey(*info.algorithm, AsBytes(info.public_key)));
+    tried = true;
+    operation.version = info.version;
+    operation.algorithm = info.algorithm;
+    verify.valid = Verify(std::get<VerifyingKey>(found->key), verify.message,
+                          verify.signature);
+  }
+  if (!verify.valid && !versions.unusable.empty()) {
+    return versions.unusable.front().cause;  // That one may have signed.
+  }
+  if (!tried) {
+    return absl::FailedPreconditionError(absl::StrCat(
+        "key \"", operation.key_name, "\" has no enabled version"));
+  }
+  metrics_.Verified(*operation.algorithm, verify.valid);
   return absl::OkStatus();
 }
 
@@ -166,6 +204,9 @@ absl::Status Worker::PrepareWithKey(Operation& operation,
                                             ? Randomness::Deterministic()
                                             : Randomness::Hedged(),
                           .signature = AsMutableBytes(*sign->signature)});
+    if (key.info.settings.verify_after_sign) {
+      to_check_.emplace_back(signing_.size(), &key);
+    }
     signing_.push_back(&operation);
   } else if (const auto* hash = std::get_if<HashStep>(&operation.step)) {
     std::optional<MessageHasher>& hasher = *hash->hasher;
@@ -210,12 +251,14 @@ absl::StatusOr<const ResidentKey*> Worker::HoldStoredKey(
     const Operation& operation) {
   // Neighbours mostly share a key, and then they share one visit to the cache.
   const std::string_view name = operation.key_name;
-  if (stored_keys_.empty() || stored_keys_.back()->info.name != name) {
+  if (stored_keys_.empty() ||
+      !stored_keys_.back()->Is(name, operation.version)) {
     Keyring::Resident key;
     if (role_ == Role::kColdKeys) {
-      ABSL_ASSIGN_OR_RETURN(key, workshop_.keyring.Load(name));
+      ABSL_ASSIGN_OR_RETURN(key,
+                            workshop_.keyring.Load(name, operation.version));
     } else {
-      key = workshop_.keyring.FindResident(name);
+      key = workshop_.keyring.FindResident(name, operation.version);
     }
     if (key == nullptr) return nullptr;
     stored_keys_.push_back(std::move(key));
@@ -223,28 +266,48 @@ absl::StatusOr<const ResidentKey*> Worker::HoldStoredKey(
   return stored_keys_.back().get();
 }
 
-absl::StatusOr<const PublicKey*> Worker::HoldPublicKey(
-    const Operation& operation) {
-  ABSL_RETURN_IF_ERROR(CheckKind(*operation.algorithm, operation.kind()));
-  ABSL_RETURN_IF_ERROR(workshop_.keyring.CheckAllowed(*operation.algorithm));
-  const std::string_view encoded = AsText(operation.public_key);
-  auto key = workshop_.public_keys.Find(encoded);
-  const bool hit = key != nullptr && key->algorithm == operation.algorithm;
+absl::StatusOr<LruCache<PublicKey>::Pointer> Worker::FindPublicKey(
+    const Algorithm& algorithm, ByteView encoded) {
+  ABSL_RETURN_IF_ERROR(workshop_.keyring.CheckAllowed(algorithm));
+  auto key = workshop_.public_keys.Find(AsText(encoded));
+  const bool hit = key != nullptr && key->algorithm == &algorithm;
   metrics_.LookedUpPublicKey(hit);
-  if (!hit) {
-    ABSL_ASSIGN_OR_RETURN(
-        PublicKey parsed,
-        operation.kind() == Algorithm::Kind::kKem
-            ? ParseAs<EncapsulationKey>(operation, workshop_.backend)
-            : ParseAs<VerifyingKey>(operation, workshop_.backend));
-    key = std::make_shared<const PublicKey>(std::move(parsed));
-    workshop_.public_keys.Insert(encoded, key);
+  if (hit) return key;
+  ABSL_ASSIGN_OR_RETURN(
+      PublicKey parsed,
+      algorithm.kind == Algorithm::Kind::kKem
+          ? ParseAs<EncapsulationKey>(algorithm, encoded, workshop_.backend)
+          : ParseAs<VerifyingKey>(algorithm, encoded, workshop_.backend));
+  key = std::make_shared<const PublicKey>(std::move(parsed));
+  workshop_.public_keys.Insert(AsText(encoded), key);
+  return key;
+}
+
+// A faulty signature can give away the key, so it must not leave.
+void Worker::CheckSignatures() {
+  std::vector<VerifyJob> checks;
+  for (const auto& [index, key] : to_check_) {
+    const SignJob& job = sign_jobs_[index];
+    checks.push_back({&job.key->verifying_key(), job.message, job.signature});
   }
-  return public_keys_.emplace_back(std::move(key)).get();
+  VerifyBatch(checks);
+  for (auto check = checks.begin(); const auto& [index, key] : to_check_) {
+    SignJob& job = sign_jobs_[index];
+    if (check++->valid || !job.status.ok()) continue;
+    Wipe(job.signature);
+    job.status = absl::InternalError(absl::StrCat(
+        "a signature by key \"", key->info.name,
+        "\" did not verify, and was withheld. Suspect the hardware"));
+    LOG_EVERY_N_SEC(ERROR, 1) << job.status.message();
+    metrics_.WithheldSignature();
+    workshop_.keyring.Drop(*key);  // The fault may be in the expanded key.
+  }
+  to_check_.clear();
 }
 
 void Worker::RunJobs(Task::Clock::time_point start) {
   if (!sign_jobs_.empty()) SignBatch(sign_jobs_);
+  if (!to_check_.empty()) CheckSignatures();
   if (!verify_jobs_.empty()) VerifyBatch(verify_jobs_);
   const Task::Clock::time_point end = Task::Clock::now();
   metrics_.Computed(sign_jobs_.size() + verify_jobs_.size(),
@@ -266,7 +329,13 @@ void Worker::RunJobs(Task::Clock::time_point start) {
     Operation& operation = *verifying_[i];
     operation.status = verify_jobs_[i].status;
     if (!operation.status.ok()) continue;
-    std::get<VerifyStep>(operation.step).valid = verify_jobs_[i].valid;
+    auto& verify = std::get<VerifyStep>(operation.step);
+    verify.valid = verify_jobs_[i].valid;
+    if (!verify.valid && verify.has_older_versions) {
+      operation.version = kWholeKey;
+      operation.needs_store = true;
+      continue;
+    }
     metrics_.Waited(Seconds(start - operation.task->submitted_));
     metrics_.Verified(*operation.algorithm, verify_jobs_[i].valid);
   }

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -56,22 +57,30 @@ class Worker {
  private:
   void Serve(std::span<Operation* const> turn);
 
-  // Sorts `operation` into the jobs or `cold_`. Steps that share no lanes,
-  // which are hashing and the KEMs', are done on the spot.
+  void PrepareAll(std::span<Operation* const> turn,
+                  const absl::Status& unsealed);
+
+  // Adds `operation` to the jobs, or marks it as needing the store. Steps that
+  // share no lanes, which are hashing and the KEMs', are done on the spot.
   absl::Status Prepare(Operation& operation);
   absl::Status PrepareWithKey(Operation& operation, const ResidentKey& key);
+  absl::Status PrepareWithPublicKey(Operation& operation);
+  absl::Status VerifyWithEachVersion(Operation& operation);
   void AddVerifyJob(Operation& operation, const VerifyingKey& key);
   absl::Status RunKemStep(const EncapsulateStep& step,
                           const EncapsulationKey& key);
   absl::Status RunKemStep(const DecapsulateStep& step,
                           const DecapsulationKey& key);
 
-  // These hold what they return until the turn ends. The first returns null for
-  // a key that this worker must not load.
+  // Holds the key until the turn ends. A worker for resident keys never fails,
+  // and returns null for one that is not in the cache.
   absl::StatusOr<const ResidentKey*> HoldStoredKey(const Operation& operation);
-  absl::StatusOr<const PublicKey*> HoldPublicKey(const Operation& operation);
+
+  absl::StatusOr<LruCache<PublicKey>::Pointer> FindPublicKey(
+      const Algorithm& algorithm, ByteView encoded);
 
   void RunJobs(Task::Clock::time_point start);
+  void CheckSignatures();
 
   Workshop& workshop_;
   const Role role_;
@@ -84,7 +93,8 @@ class Worker {
   std::vector<Operation*> signing_;  // Matches `sign_jobs_`.
   std::vector<VerifyJob> verify_jobs_;
   std::vector<Operation*> verifying_;  // Matches `verify_jobs_`.
-  std::vector<Operation*> cold_;       // In the order of the turn.
+  // The places in `sign_jobs_` of the keys that verify after signing.
+  std::vector<std::pair<size_t, const ResidentKey*>> to_check_;
 };
 
 }  // namespace pqsign

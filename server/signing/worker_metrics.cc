@@ -48,6 +48,9 @@ constexpr MetricName kTurnSize = {
 constexpr MetricName kDropped = {
     "pqsign_dropped_operations_total",
     "Operations skipped because their call had expired or been cancelled."};
+constexpr MetricName kWithheld = {
+    "pqsign_withheld_signatures_total",
+    "Signatures that failed the check after signing."};
 constexpr MetricName kCacheLookups = {"pqsign_cache_lookups_total",
                                       "Searches for an expanded key."};
 
@@ -101,6 +104,7 @@ WorkerMetrics::WorkerMetrics(Registry& registry)
       compute_duration_(registry, kComputeDuration, SecondsBuckets()),
       turn_size_(registry, kTurnSize, SizeBuckets()),
       dropped_(registry, kDropped, {}),
+      withheld_(registry, kWithheld, {}),
       stored_key_lookups_(CacheLookups(registry, kStoredKeyCache)),
       public_key_lookups_(CacheLookups(registry, kPublicKeyCache)) {
   CHECK_LE(Algorithms().size(), 8 * sizeof(used_));
@@ -187,6 +191,7 @@ void WorkerMetrics::Flush() {
   compute_duration_.Flush();
   turn_size_.Flush();
   dropped_.Flush();
+  withheld_.Flush();
   stored_key_lookups_.Flush();
   public_key_lookups_.Flush();
 }

@@ -33,6 +33,7 @@ class WorkerMetrics {
   void Computed(size_t jobs, double seconds);
   void Waited(double seconds) { queue_duration_.Observe(seconds); }
   void Dropped() { dropped_.Add(); }
+  void WithheldSignature() { withheld_.Add(); }
   void LookedUpStoredKey(bool hit) { stored_key_lookups_.Add(hit); }
   void LookedUpPublicKey(bool hit) { public_key_lookups_.Add(hit); }
 
@@ -78,6 +79,7 @@ class WorkerMetrics {
   HistogramTally compute_duration_;
   HistogramTally turn_size_;
   CounterTally dropped_;
+  CounterTally withheld_;
   Outcomes stored_key_lookups_;
   Outcomes public_key_lookups_;
 };

@@ -40,8 +40,9 @@ def root_key(daemon: Daemon, key: bytes | None = None) -> bytes:
     return unseal(key or seal_key(daemon), sealed, "pqsign root key", *fields)
 
 
-def secret(daemon: Daemon, name: str, root: bytes | None = None) -> bytes:
-    [(*fields, sealed)] = sql(daemon, "SELECT * FROM keys WHERE name = ?", name)
+def secret(daemon: Daemon, name: str, version: int = 1, root: bytes | None = None) -> bytes:
+    query = "SELECT * FROM keys WHERE name = ? AND version = ?"
+    [(*fields, sealed)] = sql(daemon, query, name, version)
     return unseal(root or root_key(daemon), sealed, "pqsign key", *fields)
 
 

@@ -166,7 +166,7 @@ def test_experimental_keys_are_listed_but_never_used_without_the_flag(lab: Daemo
     for key in keys:
         cases: list[tuple[str, dict[str, Any]]] = [
             ("KeyGen", {"name": "new", "algorithm": key.algorithm}),
-            ("ImportKey", {"name": "new", "algorithm": key.algorithm, "seed": bytes(32)}),
+            ("ImportKey", {"name": "new", "algorithm": key.algorithm, "wrapped_seed": b"x"}),
             ("Sign", {"key": key.name, "message": b""}),
             ("Verify", {"key": key.name, "message": b""}),
             ("Verify", {"public_key": key.public_key, "algorithm": key.algorithm, "message": b""}),

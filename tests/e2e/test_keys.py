@@ -6,7 +6,8 @@ from typing import Any
 import pytest
 
 import oracle
-from harness import Daemon, all_keys, fails
+from harness import Daemon, NewDaemon, all_keys, fails
+from wrapping import import_key, wrapped
 
 SEED = bytes(range(32))
 
@@ -27,7 +28,7 @@ def test_a_name_in_use_keeps_its_key(daemon: Daemon) -> None:
     with fails("ALREADY_EXISTS", '"a" already exists'):
         daemon.api.KeyGen(name="a", algorithm="ML-DSA-44")
     with fails("ALREADY_EXISTS", '"a" already exists'):
-        daemon.api.ImportKey(name="a", algorithm="ML-DSA-65", seed=SEED)
+        import_key(daemon.api, name="a", algorithm="ML-DSA-65", seed=SEED)
     assert daemon.api.GetKey(name="a").key == key
     assert daemon.api.KeyGen(name="A").key.public_key != key.public_key
 
@@ -70,19 +71,18 @@ def test_unknown_algorithms_keys_and_versions(daemon: Daemon) -> None:
 
 
 @pytest.mark.parametrize("algorithm", oracle.ALGORITHMS)
-def test_the_three_forms_of_import_give_one_key(daemon: Daemon, algorithm: str) -> None:
+def test_both_forms_of_import_give_one_key(daemon: Daemon, algorithm: str) -> None:
     long_form = oracle.long_form(algorithm, SEED)
     pem = oracle.public_key_pem(algorithm, SEED)
     forms: dict[str, dict[str, bytes]] = {
         "seed": {"seed": SEED},
         "long": {"private_key": long_form},
-        "both": {"seed": SEED, "private_key": long_form},
     }
     for name, form in forms.items():
-        reply = daemon.api.ImportKey(
-            name=name, algorithm=algorithm, allow_deterministic=True, **form
+        key = import_key(
+            daemon.api, name=name, algorithm=algorithm, allow_deterministic=True, **form
         )
-        assert (reply.key.public_key_pem, reply.key.imported) == (pem, True)
+        assert (key.public_key_pem, key.imported) == (pem, True)
 
     daemon.stop()
     daemon.start()
@@ -95,19 +95,42 @@ def test_the_three_forms_of_import_give_one_key(daemon: Daemon, algorithm: str) 
 def test_bad_imports_store_nothing(daemon: Daemon) -> None:
     long_form = oracle.long_form("ML-DSA-65", SEED)
     cases: list[tuple[dict[str, Any], str]] = [
-        ({}, "nothing to import"),
         ({"seed": SEED, "algorithm": ""}, "must name its algorithm"),
         ({"seed": SEED[:31]}, "seed.*32"),
         ({"seed": os.urandom(20_000)}, "seed.*32"),
         ({"private_key": long_form, "algorithm": "ML-DSA-44"}, "2560"),
         ({"private_key": long_form[:-1] + bytes([long_form[-1] ^ 1])}, "t0"),
-        ({"private_key": long_form, "seed": bytes(32)}, "inconsistent"),
-        ({"private_key": long_form[:-1], "seed": SEED}, "inconsistent"),
+        ({"private_key": SEED, "algorithm": "X-Wing"}, "other than its seed"),
     ]
     for fields, cause in cases:
         with fails("INVALID_ARGUMENT", cause):
-            daemon.api.ImportKey(**{"name": "a", "algorithm": "ML-DSA-65"} | fields)
+            import_key(daemon.api, **{"name": "a", "algorithm": "ML-DSA-65"} | fields)
+    with fails("INVALID_ARGUMENT", "nothing to import"):
+        daemon.api.ImportKey(name="a", algorithm="ML-DSA-65")
     assert not daemon.api.ListKeys().keys
+
+
+def test_a_wrapped_key_opens_only_on_its_terms(daemon: Daemon, new_daemon: NewDaemon) -> None:
+    terms = {"name": "a", "algorithm": "ML-DSA-65", "verify_after_sign": True, "context": b"c"}
+    request = wrapped(daemon.api, seed=SEED, **terms)
+    changes: list[dict[str, Any]] = [
+        {"name": "b"},
+        {"algorithm": "Dilithium3", "context": None},
+        {"algorithm": "ML-DSA-44"},
+        {"allow_deterministic": True},
+        {"verify_after_sign": False},
+        {"context": b""},
+        {"context": None},
+        {"wrapped_seed": request["wrapped_seed"][::-1]},
+    ]
+    for change in changes:
+        with fails("INVALID_ARGUMENT", "does not unwrap"):
+            daemon.api.ImportKey(**request | change)
+    with fails("INVALID_ARGUMENT", "does not unwrap"):
+        new_daemon().start().api.ImportKey(**request)
+    daemon.stop()
+    key = daemon.start().api.ImportKey(**request).key
+    assert key.public_key_pem == oracle.public_key_pem("ML-DSA-65", SEED)
 
 
 def test_paging(daemon: Daemon) -> None:

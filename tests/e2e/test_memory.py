@@ -70,6 +70,29 @@ def test_no_secret_is_on_disk_or_in_ordinary_memory(daemon: Daemon) -> None:
             assert name in resident or not holds(locked, secret), name
 
 
+@needs_root
+def test_an_imported_key_is_never_in_ordinary_memory(daemon: Daemon) -> None:
+    seed, other = os.urandom(32), os.urandom(32)
+    long_form = oracle.long_form("ML-DSA-65", other)
+    scans = []
+    for name, secret in {"seed": seed, "long": long_form}.items():
+        command = ["key", "import", name, "-", "--raw", "--algorithm", "ML-DSA-65"]
+        assert daemon.cli(*command, stdin=secret).returncode == 0
+        scans.append(writable_memory(daemon.pid))
+        daemon.api.Sign(key=name, message=b"m")
+        daemon.api.DestroyKey(name=name)
+        scans.append(writable_memory(daemon.pid))
+    daemon.stop()
+
+    wrapping_seed = hashlib.shake_256(
+        b"pqsign wrapping key" + stored_format.root_key(daemon)
+    ).digest(32)
+    wrapping_secrets = x_wing_secrets(wrapping_seed, daemon.start().api.GetWrappingKey().public_key)
+    assert holds(scans[-1][0], long_form[:32])  # Rho, which is public.
+    for secret in (seed, long_form[32:64], long_form[128:256], wrapping_seed, *wrapping_secrets):
+        assert not any(holds(memory, secret) for scan in scans for memory in scan)
+
+
 def ecdsa_secrets(seed: bytes, public_key: bytes) -> list[bytes]:
     scalar = hashlib.shake_256(seed[32:] + b"\0").digest(48)
     point = ec.derive_private_key(int.from_bytes(scalar), ec.SECP384R1()).public_key()

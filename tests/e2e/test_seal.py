@@ -267,7 +267,7 @@ def test_sealing_leaves_no_secret_in_memory(daemon: Daemon, held: Path) -> None:
     daemon.stop()
     seal_key = custody.combine(shares(held, 1, 2, 3))
     root_key = stored_format.root_key(daemon, seal_key)
-    seed = stored_format.secret(daemon, "a", root_key)
+    seed = stored_format.secret(daemon, "a", root=root_key)
     signer = hashlib.shake_256(b"pqsign backup signer" + root_key).digest(32)
     sealed = (daemon.data_dir / "audit.key").read_bytes()
     audit_seed = AESGCMSIV(root_key).decrypt(sealed[:12], sealed[12:], b"pqsign audit key 1")

@@ -152,7 +152,10 @@ def test_a_second_daemon(daemon: Daemon) -> None:
         "version = 2",
         "version = version + (1 << 32)",
         "algorithm = 'ML-DSA-44'",
-        "state = 2",
+        "state = 20",
+        "context = x'00'",
+        "created_at = 5",
+        "destroy_at = 5",
         "flags = 1",
         "public_key = (SELECT public_key FROM keys WHERE name = 'b')",
         "sealed_secret = (SELECT sealed_secret FROM keys WHERE name = 'b')",
@@ -194,17 +197,17 @@ def test_a_damaged_name_hides_no_other_key(stopped: Daemon) -> None:
     assert b"fails authentication" in listing.stderr
 
 
-@pytest.mark.parametrize(("state", "flags"), [(2, 0), (1, 8)])
+@pytest.mark.parametrize(("state", "flags"), [(50, 0), (10, 32)])
 def test_an_authentic_record_from_a_newer_daemon(stopped: Daemon, state: int, flags: int) -> None:
     [(public_key,)] = sql(stopped, "SELECT public_key FROM keys WHERE name = 'a'")
-    fields = ("new", 1, "ML-DSA-65", state, flags, public_key)
+    fields = ("new", 1, "ML-DSA-65", state, flags, public_key, b"", 0, 2**63 - 1)
     nonce = os.urandom(12)
     sealed = nonce + AESGCMSIV(stored_format.root_key(stopped)).encrypt(
         nonce,
         stored_format.secret(stopped, "a"),
         stored_format.associated_data("pqsign key", *fields),
     )
-    sql(stopped, "INSERT INTO keys VALUES (?, ?, ?, ?, ?, ?, ?)", *fields, sealed)
+    sql(stopped, "INSERT INTO keys VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", *fields, sealed)
     with fails("FAILED_PRECONDITION", "needs a newer pqsignd"):
         stopped.start().api.Sign(key="new", message=b"")
 

@@ -1,0 +1,139 @@
+#include "server/keys/key_changer.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/log/log.h"
+#include "absl/status/status.h"
+#include "absl/status/status_macros.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "absl/time/clock.h"
+#include "absl/time/time.h"
+#include "core/secret.h"
+#include "server/keys/key_info.h"
+#include "server/keys/life_cycle.h"
+#include "server/keys/record.h"
+#include "server/keys/records.h"
+#include "server/keys/store.h"
+
+namespace pqsign {
+namespace {
+
+constexpr size_t kMostDestroyedAtOnce = 256;
+
+// Asking again for what is so already succeeds, which makes retries safe. But
+// a request to bring a key back fails if it brings nothing back.
+absl::Status CheckOutcome(const std::vector<KeyInfo>& versions,
+                          KeyChange change) {
+  const KeyInfo& newest = versions.front();
+  if (change == KeyChange::kCancelDestruction &&
+      newest.state == KeyState::kDestroyed) {
+    return newest.CheckEnabled();
+  }
+  if (change != KeyChange::kEnable ||
+      std::ranges::count(versions, KeyState::kEnabled, &KeyInfo::state) > 0) {
+    return absl::OkStatus();
+  }
+  return absl::FailedPreconditionError(absl::StrCat(
+      newest.CheckEnabled().message(),
+      IsScheduled(newest.state) ? ": cancel that first" : "",
+      newest.state == KeyState::kDisabled
+          ? " by itself: name that version to enable it"
+          : ""));
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<KeyInfo>> KeyChanger::Apply(std::string_view name,
+                                                       uint32_t version,
+                                                       KeyChange change) {
+  ABSL_ASSIGN_OR_RETURN(std::vector<KeyInfo> versions, Select(name, version));
+  std::vector<KeyRecord> changed;
+  for (KeyInfo& info : versions) {
+    const KeyState next = NextState(info.state, change, version == kWholeKey);
+    if (next == info.state) continue;
+    ABSL_ASSIGN_OR_RETURN(changed.emplace_back(),
+                          keyring_.records().Find(name, info.version));
+    ABSL_ASSIGN_OR_RETURN(info, Move(changed.back(), next));
+  }
+  ABSL_RETURN_IF_ERROR(CheckOutcome(versions, change));
+  const absl::Status stored = keyring_.folder().store().Update(changed);
+  keyring_.Forget(name);  // Even a failed commit may have taken effect.
+  if (!stored.ok()) return StoreFailed(stored);
+  return versions;
+}
+
+// A scheduled version is never resident, so the cache needs no attention.
+absl::Status KeyChanger::DestroyDue() {
+  Store& store = keyring_.folder().store();
+  const int64_t now = absl::ToUnixNanos(absl::Now());
+  for (size_t damaged = 0;;) {
+    ABSL_ASSIGN_OR_RETURN(std::vector<KeyRecord> due,
+                          store.ListDue(now, damaged, kMostDestroyedAtOnce),
+                          StoreFailed(_));
+    if (due.empty()) break;
+    std::vector<KeyRecord> tombstones;
+    for (KeyRecord& record : due) {
+      // Move authenticates it, so editing the store cannot doom a key.
+      const bool is_due = record.destroy_at <= now &&
+                          IsScheduled(ToKeyState(record.state)
+                                          .value_or(KeyState::kEnabled));
+      if (is_due && Move(record, KeyState::kDestroyed).ok()) {
+        tombstones.push_back(std::move(record));
+      } else {
+        ++damaged;
+      }
+    }
+    log_may_hold_secrets_ |= !tombstones.empty();
+    if (const absl::Status stored = store.Update(tombstones); !stored.ok()) {
+      return StoreFailed(stored);
+    }
+    for (const KeyRecord& record : tombstones) {
+      LOG(INFO) << "Destroyed version " << record.version << " of key \""
+                << record.name << '"';
+    }
+  }
+  if (!log_may_hold_secrets_) return absl::OkStatus();
+  if (const absl::Status purged = store.PurgeLog(); !purged.ok()) {
+    return StoreFailed(purged);
+  }
+  log_may_hold_secrets_ = false;
+  return absl::OkStatus();
+}
+
+// Never empty. A damaged version, which cannot be used, does not stand in the
+// way of changing the others.
+absl::StatusOr<std::vector<KeyInfo>> KeyChanger::Select(std::string_view name,
+                                                        uint32_t version) {
+  Records& records = keyring_.records();
+  if (version == kWholeKey) {
+    ABSL_ASSIGN_OR_RETURN(KeyPage live, records.ListLiveVersions(name));
+    if (!live.keys.empty()) return std::move(live.keys);
+  }
+  ABSL_ASSIGN_OR_RETURN(KeyInfo info, records.Describe(name, version));
+  return std::vector{std::move(info)};
+}
+
+absl::StatusOr<KeyInfo> KeyChanger::Move(KeyRecord& record, KeyState state) {
+  Records& records = keyring_.records();
+  SecretBuffer buffer;
+  ABSL_ASSIGN_OR_RETURN(const Records::Opened was, records.Open(record, buffer));
+  record.state = static_cast<int64_t>(state);
+  if (state == KeyState::kDestroyed) {
+    Wipe(buffer.bytes());  // A tombstone seals as many zeros.
+  } else if (!IsScheduled(state)) {
+    record.destroy_at = KeyRecord::kNever;
+  } else if (!IsScheduled(was.info.state)) {
+    record.destroy_at = absl::ToUnixNanos(absl::Now() + destroy_delay_);
+  }
+  records.Close(record, was.secret);
+  return records.Authenticate(record);
+}
+
+}  // namespace pqsign

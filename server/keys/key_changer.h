@@ -1,0 +1,49 @@
+// Disables, enables and destroys stored keys.
+
+#ifndef PQSIGN_SERVER_KEYS_KEY_CHANGER_H_
+#define PQSIGN_SERVER_KEYS_KEY_CHANGER_H_
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/time/time.h"
+#include "server/keys/key_info.h"
+#include "server/keys/keyring.h"
+#include "server/keys/life_cycle.h"
+#include "server/keys/record.h"
+
+namespace pqsign {
+
+// For one LockedThread, which makes all changes. It must have a RootKey::Hold.
+class KeyChanger {
+ public:
+  KeyChanger(Keyring& keyring, absl::Duration destroy_delay)
+      : keyring_(keyring), destroy_delay_(destroy_delay) {}
+
+  // Changes one version or, given kWholeKey, all that are not destroyed, in one
+  // transaction. Returns them as they now are, the newest first.
+  absl::StatusOr<std::vector<KeyInfo>> Apply(std::string_view name,
+                                             uint32_t version,
+                                             KeyChange change);
+
+  // Destroys the versions whose time has come.
+  absl::Status DestroyDue();
+
+ private:
+  absl::StatusOr<std::vector<KeyInfo>> Select(std::string_view name,
+                                              uint32_t version);
+
+  // Puts `record` in `state`, and seals it anew. Returns what it then says.
+  absl::StatusOr<KeyInfo> Move(KeyRecord& record, KeyState state);
+
+  Keyring& keyring_;
+  const absl::Duration destroy_delay_;
+  bool log_may_hold_secrets_ = true;  // A crash may have cut a purge short.
+};
+
+}  // namespace pqsign
+
+#endif  // PQSIGN_SERVER_KEYS_KEY_CHANGER_H_
