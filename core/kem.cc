@@ -13,17 +13,19 @@
 #include "core/algorithm.h"
 #include "core/backend.h"
 #include "core/bytes.h"
+#include "core/internal/errors.h"
 #include "core/internal/kernels.h"
-#include "core/internal/wrong_size.h"
 #include "core/kem/kernels.h"
 #include "core/secret.h"
 
 namespace pqsign {
 namespace {
 
+using internal::CheckKeyInput;
 using internal::KemKeyFault;
 using internal::WrongSize;
 
+constexpr auto kKind = Algorithm::Kind::kKem;
 constexpr std::align_val_t kAlignment{alignof(internal::ExpandedKemKey)};
 
 const internal::KemTable& TableOf(Backend backend) {
@@ -34,24 +36,6 @@ const internal::KemTable& TableOf(Backend backend) {
     return internal::avx2::kKemTable;
   }
   return internal::portable::kKemTable;
-}
-
-// Whether `input` can be the key, or the seed, of a KEM.
-absl::Status CheckKeyInput(const Algorithm& algorithm, std::string_view what,
-                           size_t expected, ByteView input) {
-  if (algorithm.kind != Algorithm::Kind::kKem) {
-    return absl::InvalidArgumentError(
-        absl::StrCat(algorithm.name, " is a signature scheme, not a KEM"));
-  }
-  if (expected == 0) {
-    return absl::InvalidArgumentError(
-        absl::StrCat(algorithm.name, " has no long form of ", what,
-                     ": its key is a ", algorithm.seed_size, "-byte seed"));
-  }
-  if (input.size() != expected) {
-    return WrongSize(algorithm.name, what, expected, input.size());
-  }
-  return absl::OkStatus();
 }
 
 absl::Status InvalidKey(const Algorithm& algorithm, std::string_view what,
@@ -87,8 +71,8 @@ EncapsulationKey::EncapsulationKey(const Algorithm& algorithm, Backend backend)
 
 absl::StatusOr<EncapsulationKey> EncapsulationKey::Parse(
     const Algorithm& algorithm, ByteView encoded, Backend backend) {
-  absl::Status status = CheckKeyInput(algorithm, "public key",
-                                            algorithm.public_key_size, encoded);
+  absl::Status status = CheckKeyInput(algorithm, kKind, "public key",
+                                      algorithm.public_key_size, encoded);
   if (!status.ok()) return status;
   EncapsulationKey key(algorithm, backend);
   const KemKeyFault fault =
@@ -127,7 +111,7 @@ absl::StatusOr<DecapsulationKey> DecapsulationKey::FromSeed(
     const Algorithm& algorithm, ByteView seed, Storage storage,
     Backend backend) {
   absl::Status status =
-      CheckKeyInput(algorithm, "seed", algorithm.seed_size, seed);
+      CheckKeyInput(algorithm, kKind, "seed", algorithm.seed_size, seed);
   if (!status.ok()) return status;
   DecapsulationKey key(algorithm, backend, storage);
   const EncapsulationKey& half = key.encapsulation_key_;
@@ -140,8 +124,8 @@ absl::StatusOr<DecapsulationKey> DecapsulationKey::FromSeed(
 absl::StatusOr<DecapsulationKey> DecapsulationKey::FromPrivateKey(
     const Algorithm& algorithm, ByteView private_key, Storage storage,
     Backend backend) {
-  absl::Status status = CheckKeyInput(
-      algorithm, "private key", algorithm.private_key_size, private_key);
+  absl::Status status = CheckKeyInput(algorithm, kKind, "private key",
+                                      algorithm.private_key_size, private_key);
   if (!status.ok()) return status;
   DecapsulationKey key(algorithm, backend, storage);
   const EncapsulationKey& half = key.encapsulation_key_;

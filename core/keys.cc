@@ -18,18 +18,19 @@
 #include "core/composite/schemes.h"
 #include "core/experimental/kernels.h"
 #include "core/internal/declassify.h"
+#include "core/internal/errors.h"
 #include "core/internal/kernels.h"
-#include "core/internal/wrong_size.h"
 #include "core/secret.h"
 
 namespace pqsign {
 namespace {
 
+using internal::CheckKeyInput;
 using internal::Composite;
 using internal::CompositeOf;
 using internal::KeyFault;
-using internal::WrongSize;
 
+constexpr auto kKind = Algorithm::Kind::kSignature;
 constexpr std::align_val_t kAlignment{alignof(internal::ExpandedKey)};
 
 const char* Describe(KeyFault fault) {
@@ -43,20 +44,6 @@ size_t KeyStackSize(const Algorithm& algorithm,
   return std::max(kernels.key_stack_size, CompositeOf(algorithm) != nullptr
                                               ? internal::kClassicalStackSize
                                               : 0);
-}
-
-absl::Status CheckInput(const Algorithm& algorithm, std::string_view what,
-                        size_t size, ByteView input) {
-  if (algorithm.kind != Algorithm::Kind::kSignature) {
-    return absl::InvalidArgumentError(absl::StrCat(
-        algorithm.name, " encapsulates keys, and does not sign or verify"));
-  }
-  if (size == 0) {
-    return absl::InvalidArgumentError(
-        absl::StrCat(algorithm.name, " has no ", what, " other than its seed"));
-  }
-  if (input.size() == size) return absl::OkStatus();
-  return WrongSize(algorithm.name, what, size, input.size());
 }
 
 }  // namespace
@@ -73,8 +60,8 @@ VerifyingKey::VerifyingKey(const Algorithm& algorithm, Backend backend,
 absl::StatusOr<VerifyingKey> VerifyingKey::Parse(const Algorithm& algorithm,
                                                  ByteView encoded,
                                                  Backend backend) {
-  absl::Status status =
-      CheckInput(algorithm, "public key", algorithm.public_key_size, encoded);
+  absl::Status status = CheckKeyInput(algorithm, kKind, "public key",
+                                      algorithm.public_key_size, encoded);
   if (!status.ok()) return status;
   VerifyingKey key(algorithm, backend, /*for_signing=*/false);
   key.kernels().parse(encoded.data(), key.memory_.get());
@@ -119,7 +106,7 @@ absl::StatusOr<SigningKey> SigningKey::FromSeed(const Algorithm& algorithm,
                                                 ByteView seed, Storage storage,
                                                 Backend backend) {
   absl::Status status =
-      CheckInput(algorithm, "seed", algorithm.seed_size, seed);
+      CheckKeyInput(algorithm, kKind, "seed", algorithm.seed_size, seed);
   if (!status.ok()) return status;
   SigningKey key(algorithm, backend, storage);
   CallAndWipe(KeyStackSize(algorithm, key.verifying_key_.kernels()),
@@ -131,8 +118,8 @@ absl::StatusOr<SigningKey> SigningKey::FromSeed(const Algorithm& algorithm,
 absl::StatusOr<SigningKey> SigningKey::FromPrivateKey(
     const Algorithm& algorithm, ByteView private_key, Storage storage,
     Backend backend) {
-  absl::Status status = CheckInput(algorithm, "private key",
-                                   algorithm.private_key_size, private_key);
+  absl::Status status = CheckKeyInput(algorithm, kKind, "private key",
+                                      algorithm.private_key_size, private_key);
   if (!status.ok()) return status;
   SigningKey key(algorithm, backend, storage);
   CallAndWipe(KeyStackSize(algorithm, key.verifying_key_.kernels()),

@@ -10,10 +10,10 @@
 #include "absl/strings/str_cat.h"
 #include "core/algorithm.h"
 #include "core/bytes.h"
+#include "core/internal/errors.h"
 #include "core/internal/framed_message.h"
 #include "core/internal/names.h"
 #include "core/internal/parameters.h"
-#include "core/internal/wrong_size.h"
 
 namespace pqsign {
 namespace {

@@ -13,6 +13,7 @@
 #include "core/algorithm.h"
 #include "core/backend.h"
 #include "core/bytes.h"
+#include "core/internal/errors.h"
 #include "core/internal/known_answers.h"
 #include "core/keys.h"
 #include "core/message.h"
@@ -22,12 +23,7 @@
 namespace pqsign {
 namespace {
 
-absl::Status Failure(const Algorithm& algorithm, Backend backend,
-                     std::string_view what) {
-  return absl::InternalError(absl::StrCat(algorithm.name,
-                                          " failed its self-test on the ",
-                                          backend.name(), " back end: ", what));
-}
+using internal::SelfTestFailure;
 
 // `key` must accept `signature`, and no longer once it is damaged.
 absl::Status CheckVerifier(const VerifyingKey& key, const Message& message,
@@ -35,12 +31,13 @@ absl::Status CheckVerifier(const VerifyingKey& key, const Message& message,
   const absl::StatusOr<VerifyingKey> parsed =
       VerifyingKey::Parse(key.algorithm(), key.encoded(), key.backend());
   if (!parsed.ok() || !Verify(*parsed, message, AsBytes(signature))) {
-    return Failure(key.algorithm(), key.backend(),
-                   "a good signature did not verify");
+    return SelfTestFailure(key.algorithm(), key.backend(),
+                           "a good signature did not verify");
   }
   signature[signature.size() / 2] ^= 1;
   if (Verify(*parsed, message, AsBytes(signature))) {
-    return Failure(key.algorithm(), key.backend(), "a bad signature verified");
+    return SelfTestFailure(key.algorithm(), key.backend(),
+                           "a bad signature verified");
   }
   return absl::OkStatus();
 }
@@ -55,7 +52,7 @@ absl::Status CheckComposite(const Algorithm& algorithm, Backend backend) {
   if (!key.ok() ||
       internal::Fingerprint(key->verifying_key().encoded(), backend) !=
           internal::kCompositePublicKeys[algorithm.index_in_family]) {
-    return Failure(algorithm, backend, "wrong public key");
+    return SelfTestFailure(algorithm, backend, "wrong public key");
   }
   return PairwiseTest(*key);
 }
@@ -77,14 +74,14 @@ absl::Status CheckKnownAnswer(const Algorithm& algorithm,
       algorithm, AsBytes(kKnownAnswerSeed), storage, backend);
   if (!key.ok() || Fingerprint(key->verifying_key().encoded(), backend) !=
                        answer.public_key) {
-    return Failure(algorithm, backend, "wrong public key");
+    return SelfTestFailure(algorithm, backend, "wrong public key");
   }
   const Message message = *Message::Pure(AsBytes(answer.message));
   const absl::StatusOr<std::string> signature =
       Sign(*key, message, Randomness::Deterministic());
   if (!signature.ok() ||
       Fingerprint(AsBytes(*signature), backend) != answer.signature) {
-    return Failure(algorithm, backend, "wrong signature");
+    return SelfTestFailure(algorithm, backend, "wrong signature");
   }
   return CheckVerifier(key->verifying_key(), message, *signature);
 }

@@ -7,6 +7,7 @@
 #include <x86intrin.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -102,7 +103,8 @@ void MeasureTransforms() {
   });
   Measure("product-and-inverse-ntt", kQ, [](const Poly& in) {
     Poly out;
-    MultiplyPolys(As<NttPoly>(in), As<NttPoly>(in), out);
+    const auto factor = std::bit_cast<NttPoly>(in);
+    MultiplyPolys(factor, factor, out);
     return out;
   });
 }

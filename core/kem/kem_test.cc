@@ -143,7 +143,7 @@ TEST_P(KemTest, OnlyRound3TakesAnUnreducedPublicKey) {
 
 TEST_P(KemTest, ImportsAndRecognisesItsLongForm) {
   if (algorithm().private_key_size == 0) {
-    ExpectRefusal(FromPrivateKey("").status(), "has no long form");
+    ExpectRefusal(FromPrivateKey("").status(), "other than its seed");
     EXPECT_FALSE(key_.HasPrivateKey({}));
     return;
   }

@@ -12,6 +12,7 @@
 #include "core/backend.h"
 #include "core/bytes.h"
 #include "core/internal/declassify.h"
+#include "core/internal/errors.h"
 #include "core/internal/known_answers.h"
 #include "core/kem.h"
 #include "core/kem/known_answers.h"
@@ -24,12 +25,7 @@ namespace {
 // never used.
 using SharedSecret = std::array<uint8_t, internal::kem::kUnitSize>;
 
-absl::Status Failure(const Algorithm& algorithm, Backend backend,
-                     std::string_view what) {
-  return absl::InternalError(absl::StrCat(algorithm.name,
-                                          " failed its self-test on the ",
-                                          backend.name(), " back end: ", what));
-}
+using internal::SelfTestFailure;
 
 // `key` must find `expected` in `ciphertext`.
 absl::Status CheckDecapsulation(const DecapsulationKey& key,
@@ -41,8 +37,8 @@ absl::Status CheckDecapsulation(const DecapsulationKey& key,
   if (ok && internal::Declassified(found) == internal::Declassified(expected)) {
     return absl::OkStatus();
   }
-  return Failure(key.algorithm(), key.encapsulation_key().backend(),
-                 "decapsulation gave another secret");
+  return SelfTestFailure(key.algorithm(), key.encapsulation_key().backend(),
+                         "decapsulation gave another secret");
 }
 
 }  // namespace
@@ -57,7 +53,7 @@ absl::Status CheckKnownAnswer(const Algorithm& algorithm,
       storage, backend);
   if (!key.ok() || Fingerprint(key->encapsulation_key().encoded(), backend) !=
                        answer.public_key) {
-    return Failure(algorithm, backend, "wrong public key");
+    return SelfTestFailure(algorithm, backend, "wrong public key");
   }
   const EncapsulationKey& public_key = key->encapsulation_key();
   std::string ciphertext(algorithm.ciphertext_size, '\0');
@@ -69,13 +65,14 @@ absl::Status CheckKnownAnswer(const Algorithm& algorithm,
   if (!status.ok() ||
       Fingerprint(AsBytes(absl::StrCat(ciphertext, AsText(secret))), backend) !=
           answer.encapsulation) {
-    return Failure(algorithm, backend, "wrong encapsulation");
+    return SelfTestFailure(algorithm, backend, "wrong encapsulation");
   }
   status = CheckDecapsulation(*key, AsBytes(ciphertext), secret);
   ciphertext[0] ^= 1;
   if (!Decapsulate(*key, AsBytes(ciphertext), secret).ok() ||
       Fingerprint(secret, backend) != answer.rejection) {
-    status.Update(Failure(algorithm, backend, "wrong implicit rejection"));
+    status.Update(
+        SelfTestFailure(algorithm, backend, "wrong implicit rejection"));
   }
   return status;
 }
@@ -101,7 +98,8 @@ absl::Status PairwiseTest(const DecapsulationKey& key) {
   SharedSecret secret = {};
   if (!parsed.ok() ||
       !Encapsulate(*parsed, AsMutableBytes(ciphertext), secret).ok()) {
-    return Failure(own.algorithm(), own.backend(), "unusable public key");
+    return SelfTestFailure(own.algorithm(), own.backend(),
+                           "unusable public key");
   }
   return CheckDecapsulation(key, AsBytes(ciphertext), secret);
 }

@@ -18,13 +18,8 @@ def kem(request, tmp_path_factory):
     checkers.require_cpu(target)
     if target != "avx512":
         return checkers.under_valgrind(checkers.HERE / f"kem_{target}")
-    # Bazel's outputs lie two folders below the root in which it compiles.
-    checkout = checkers.BUILT.resolve().parents[2] / "external/boringssl"
-    boringssl = [
-        f"-isystem{next(checkout.glob('**/include/openssl')).parent}",
-        checkers.BUILT / "external/boringssl/libcrypto.a",
-    ]
-    return checkers.under_memory_sanitizer(tmp_path_factory.mktemp("msan"), SOURCES + boringssl)
+    sources = SOURCES + checkers.boringssl()
+    return checkers.under_memory_sanitizer(tmp_path_factory.mktemp("msan"), sources)
 
 
 def test_nothing_leaks(kem):
