@@ -141,7 +141,7 @@ TEST_F(ClientTest, SplitsBatchesBySize) {
 }
 
 TEST_F(ClientTest, UploadsPiecesOfAnySize) {
-  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
+  std::mt19937 random(1);
   for (int pieces = 0; pieces < 8; ++pieces) {
     std::string message;
     const auto response = client_->SignChunked(header_, [&](Client::Sink sink) {

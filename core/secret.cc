@@ -26,7 +26,7 @@ void WipeVectorRegisters() {
         ".endr");
   }
   // Every vector register is the caller's to save, so none is named here.
-  if (__builtin_cpu_supports("avx")) {
+  if (__builtin_cpu_supports("avx")) {  // NOLINT(bugprone-branch-clone)
     __asm__ volatile("vzeroall");
   } else {
     __asm__ volatile(

@@ -85,8 +85,11 @@ class BatchRunner {
                         job->signature.data(), job->signature.size(),
                         &job->valid};
     });
-    if (composite == nullptr) return kernels.verify(tasks);
-    VerifyComposites(*composite, kernels, tasks);
+    if (composite == nullptr) {
+      kernels.verify(tasks);
+    } else {
+      VerifyComposites(*composite, kernels, tasks);
+    }
   }
 
   static void RunGroup(const SchemeKernels& kernels, const Composite* composite,
@@ -114,8 +117,11 @@ class BatchRunner {
             .rnd_is_mask_seed = fixed.size() == kLongSeedSize};
       });
       FillRandom(std::span(fresh).first(kSeedSize * used));
-      if (composite == nullptr) return kernels.sign(tasks);
-      SignComposites(*composite, kernels, tasks);
+      if (composite == nullptr) {
+        kernels.sign(tasks);
+      } else {
+        SignComposites(*composite, kernels, tasks);
+      }
     });
     for (size_t i = 0; i < jobs.size(); ++i) {
       SignJob& job = *jobs[i];

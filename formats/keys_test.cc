@@ -99,7 +99,7 @@ TEST(PublicKeyTest, HasThePrefixOfRfc9881) {
 }
 
 TEST(PublicKeyTest, RoundTripsAsPemAndDer) {
-  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
+  std::mt19937 random(1);
   for (const Algorithm& algorithm : Algorithms()) {
     if (algorithm.oid.empty()) continue;
     const std::string raw =
@@ -188,7 +188,7 @@ TEST(PrivateKeyTest, DamageNeverGivesAnotherKey) {
   const std::string raw = PublicKeyOf(MlDsa44(), kSeed);
   const std::string der =
       Pkcs8(Tlv(0x80, kSeed), kMlDsa44, Tlv(0x81, '\0' + raw));
-  std::mt19937 random(2);  // NOLINT(bugprone-random-generator-seed)
+  std::mt19937 random(2);
   for (size_t i = 0; i < der.size(); ++i) {
     ASSERT_THAT(Private(der.substr(0, i)), IsRefused(""));
     std::string damaged = der;

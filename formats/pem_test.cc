@@ -33,7 +33,7 @@ TEST(PemTest, EncodesInLinesOf64) {
 }
 
 TEST(PemTest, ReadsAFileHoweverItWasSaved) {
-  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
+  std::mt19937 random(1);
   for (size_t size = 1; size < 200; ++size) {
     const std::string der = RandomBytes(random, size);
     const std::string pem = Encode(der);

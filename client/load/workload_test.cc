@@ -49,7 +49,7 @@ TEST(WorkloadTest, CatchesAGoodSignatureCalledInvalid) {
 }
 
 TEST(WorkloadTest, AnyStretchOfCallsFollowsTheMix) {
-  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
+  std::mt19937 random(1);
   for (int trial = 0; trial < 100; ++trial) {
     Settings settings;
     settings.mix = *ParseMix(absl::StrCat("sign=", random() % 5, ", Verify,",

@@ -14,6 +14,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <string>
 #include <string_view>
 
 #include "absl/log/check.h"
@@ -26,7 +27,7 @@ namespace pqsign::internal {
 namespace {
 
 int CurveOf(const ClassicalScheme& scheme) {
-  return EC_curve_nist2nid(scheme.curve.data());
+  return EC_curve_nist2nid(std::string(scheme.curve).c_str());
 }
 
 bssl::UniquePtr<EC_KEY> NewKey(const ClassicalScheme& scheme) {

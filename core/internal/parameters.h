@@ -22,7 +22,7 @@ inline constexpr size_t kMuSize = 64;
 
 // The bytes of a polynomial with `bits` bits to a coefficient.
 constexpr size_t PackedSize(int bits) {
-  return static_cast<size_t>(kN / 8 * bits);
+  return kN / 8 * static_cast<size_t>(bits);
 }
 
 struct Table1Column {

@@ -160,7 +160,7 @@ int Bit(const uint8_t* bytes, int i) { return bytes[i / 8] >> i % 8 & 1; }
 template <int kBits>
 void CheckEncoding() {
   SCOPED_TRACE(kBits);
-  std::mt19937 random(kBits);  // NOLINT(*-random-generator-seed)
+  std::mt19937 random(kBits);
   Plain plain;
   for (int16_t& x : plain) x = random() % (1 << kBits);
   const Poly poly = std::bit_cast<Poly>(plain);
@@ -185,7 +185,7 @@ TEST(KemEncoding, EveryWidth) {
 template <int kEta>
 void CheckNoise() {
   Noise<kEta, 1, 1> noise;
-  std::mt19937 random(kEta);  // NOLINT(*-random-generator-seed)
+  std::mt19937 random(kEta);
   for (uint8_t& byte : noise.streams[0]) byte = random();
   for (int i = 0; i < kN; ++i) {
     int expected = 0;  // Algorithm 8.

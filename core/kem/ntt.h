@@ -72,7 +72,6 @@ struct Ring {
       table[entry] = MakeFactors([entry](int lane) consteval {
         const int j = entry * kSpan<kLen> * kWidth +
                       ntt::CoefficientAt<std::min(kLen, kWidth)>(lane / 2);
-        // NOLINTNEXTLINE(google-readability-casting): there is no cast.
         return MakeFactor(Zeta((kPairs + j) / (2 * kLen), kDirection));
       });
     }

@@ -386,8 +386,9 @@ TEST(SpongeLanes, StreamsOfAnyLengthAndRateShareThem) {
     size_t finished = 0;
     lanes.Run(
         [&](int lane) {
-          if (started < count) lanes.Begin(lane, streams[started]);
-          return started < count && ++started != 0;
+          if (started == count) return false;
+          lanes.Begin(lane, streams[started++]);
+          return true;
         },
         [&](int /*lane*/) { ++finished; });
     ASSERT_EQ(finished, count);

@@ -250,7 +250,7 @@ Signed Scheme::Sign(const Key& key, std::string_view mu,
                                std::ssize(hint) > omega + k};
     const auto* const first = std::ranges::find(failed, true);
     if (first == failed.end()) {
-      result.signature = c_tilde + EncodeZ(z) + hint;
+      result.signature.append(c_tilde).append(EncodeZ(z)).append(hint);
       return result;
     }
     ++result.rejections[first - failed.begin()];

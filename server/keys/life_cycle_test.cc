@@ -21,7 +21,7 @@ TEST(LifeCycleTest, ACancelledDestructionLeavesTheVersionDisabled) {
 }
 
 TEST(LifeCycleTest, AnySeriesOfChangesKeepsThePromises) {
-  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
+  std::mt19937 random(1);
   KeyState state = kEnabled;
   bool singled_out = false;
   for (int step = 0; step < 10'000; ++step) {

@@ -28,7 +28,7 @@ TEST(MemoryPlanTest, EightMiBKeepsTheWholeCache) {
 }
 
 TEST(MemoryPlanTest, FitsWheneverItCanAndKeepsWhatWasChosen) {
-  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
+  std::mt19937 random(1);
   const auto maybe = [&](size_t most) -> std::optional<size_t> {
     if (random() % 2 == 0) return std::nullopt;
     return 1 + random() % most;

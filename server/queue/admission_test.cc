@@ -55,7 +55,7 @@ TEST(AdmissionTest, RandomTrafficFollowsTheRuleAndNeverExceedsTheBudget) {
     uintptr_t connection;
     size_t bytes;
   };
-  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
+  std::mt19937 random(1);
   Admission admission(kBudget);
   std::list<Call> calls;
   for (int step = 0; step < 50'000; ++step) {

@@ -31,7 +31,7 @@ void Check(const Algorithm& algorithm, std::string_view leak) {
   Require(key.HasPrivateKey(AsBytes(seed)) ==
               (algorithm.private_key_size == seed.size()),
           "compare");
-  std::printf("checked %s\n", algorithm.name.data());
+  std::printf("checked %s\n", std::string(algorithm.name).c_str());
 }
 
 }  // namespace

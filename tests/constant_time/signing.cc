@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <cstdio>
 #include <span>
+#include <string>
 #include <string_view>
 
 #include "core/internal/framed_message.h"
@@ -81,7 +82,7 @@ void Run(std::string_view leak) {
     Require(kernels.import(key.data(), memory, secret) == KeyFault::kNone,
             "import");
     SignAndVerify(kernels, S::kSignatureSize, kBatch);
-    std::printf("checked %s\n", S::kName.data());
+    std::printf("checked %s\n", std::string(S::kName).c_str());
     return 0;
   });
 }
