@@ -43,6 +43,8 @@ def run_bazel(tally: Tally, scratch: Path) -> None:
 def run_pytest(tally: Tally, scratch: Path) -> None:
     report = scratch / "pytest.xml"
     command = ["pytest", "--continue-on-collection-errors", f"--junitxml={report}"]
+    # A file stays in one process, so that its fixtures are made once.
+    command += ["--numprocesses=logical", "--maxprocesses=4", "--dist=loadfile"]
     tally.add("pytest", subprocess.call(command, cwd=ROOT) == 0, [report])
 
 
