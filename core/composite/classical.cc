@@ -97,11 +97,12 @@ bool ClassicalPublicKey(const ClassicalScheme& scheme, const uint8_t* secret,
   if (key == nullptr) return false;
   const EC_GROUP* group = EC_KEY_get0_group(key.get());
   const bssl::UniquePtr<EC_POINT> point(EC_POINT_new(group));
-  // It may make temporary numbers of the scalar.
-  CHECK(heap.Serve([&] {
+  // It may make temporary numbers of the scalar. Its result says whether the
+  // public point is on the curve.
+  CHECK(Declassified(heap.Serve([&] {
     return EC_POINT_mul(group, point.get(), EC_KEY_get0_private_key(key.get()),
                         nullptr, nullptr, nullptr);
-  }));
+  })));
   CHECK(EC_POINT_point2oct(group, point.get(), POINT_CONVERSION_UNCOMPRESSED,
                            public_key, scheme.public_key_size, nullptr));
   Declassify(public_key, scheme.public_key_size);
