@@ -106,9 +106,10 @@ absl::Status ParseShare(std::string_view text, Share& share) {
     return Mistyped("it must start with \"pqsign-share-1:\"");
   }
   if (format > kShareFormat) {
-    return absl::InvalidArgumentError(absl::StrCat(
-        "the share has format ", format, ", and this pqsign reads up to format ",
-        kShareFormat, ". Use a newer pqsign"));
+    return absl::InvalidArgumentError(
+        absl::StrCat("the share has format ", format,
+                     ", and this pqsign reads up to format ", kShareFormat,
+                     ". Use a newer pqsign"));
   }
   ABSL_ASSIGN_OR_RETURN(const WipedBytes bytes,
                         DecodeDigits(AsBytes(text.substr(colon + 1))));

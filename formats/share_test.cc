@@ -92,7 +92,8 @@ TEST(ShareTest, SurvivesEditorsAndTyping) {
            "\xEF\xBB\xBF\n \t" + text + "\n\n# For the safe.",
            absl::StrReplaceAll(line, {{" ", ""}}),
            absl::StrReplaceAll(line, {{" ", " \r\n\t"}}),
-           absl::StrReplaceAll(line, {{" ", "\xC2\xA0"}, {"-", "\xE2\x80\x93"}}),
+           absl::StrReplaceAll(line,
+                               {{" ", "\xC2\xA0"}, {"-", "\xE2\x80\x93"}}),
        }) {
     const auto parsed = ParseShares(AsBytes(variant));
     ASSERT_TRUE(parsed.ok()) << parsed.status() << variant;

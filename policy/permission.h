@@ -23,7 +23,7 @@ enum class Permission : uint8_t {
   kDisable,
   kEnable,
   kDestroy,
-  kRestore,
+  kCancelDestruction,
   kSeal,
   kUnseal,
   kBackup,
@@ -33,8 +33,8 @@ enum class Permission : uint8_t {
 // As a policy spells them. Indexed by Permission.
 inline constexpr auto kPermissionNames = std::to_array<std::string_view>(
     {"read", "sign", "sign-mu", "verify", "decapsulate", "create", "import",
-     "rotate", "disable", "enable", "destroy", "restore", "seal", "unseal",
-     "backup", "administer"});
+     "rotate", "disable", "enable", "destroy", "cancel-destruction", "seal",
+     "unseal", "backup", "administer"});
 static_assert(kPermissionNames.size() ==
               static_cast<size_t>(Permission::kAdminister) + 1);
 

@@ -157,12 +157,13 @@ absl::Status RunDaemon(const Config& config) {
   audit.AppendAndSign(std::move(start)).IgnoreError();
   SignSealChanges(root, audit, audit_key);
   Admission admission(config.max_pending_mib << 20);
-  KeyManager keys(keyring, *memory, *registry,
-                  absl::Seconds(config.destroy_delay_seconds));
+  const absl::Duration destroy_delay =
+      absl::Seconds(config.destroy_delay_seconds);
+  KeyManager keys(keyring, audit, *memory, *registry, destroy_delay);
   keys.DestroyDueKeys();
   Engine engine(keyring, *memory, *registry, backend,
                 config.public_key_cache_size);
-  Custodian custodian(keyring, *memory, *registry);
+  Custodian custodian(keyring, *memory, *registry, destroy_delay);
   ExportSetup(*registry, *memory, backend);
   ExportAdmission(*registry, admission);
   ExportSandbox(*registry, sandbox);

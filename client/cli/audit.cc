@@ -78,8 +78,8 @@ absl::StatusOr<ChainHead> ParseAnchor(std::string_view text) {
 Outcome Examine(
     const AuditArguments& arguments,
     absl::FunctionRef<Outcome(const AuditSummary&)> report,
-    absl::FunctionRef<void(const AuditRecord&)> visit =
-        [](const AuditRecord&) {}) {
+    absl::FunctionRef<void(const AuditRecord&)> visit = [](const AuditRecord&) {
+    }) {
   AuditExpectations expected;
   if (const auto& path = arguments.public_key_file) {
     ABSL_ASSIGN_OR_RETURN(const WipedBytes file, ReadSmallFile(*path));

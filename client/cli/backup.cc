@@ -81,8 +81,9 @@ Outcome InitBackups(const ConnectionOptions& daemon,
 Outcome CreateBackup(const ConnectionOptions& daemon,
                      const SealArguments& arguments) {
   const std::string& path = arguments.backup_file;
-  if (std::error_code missing; path != kStandardStream &&
-                               std::filesystem::is_regular_file(path, missing)) {
+  if (std::error_code missing;
+      path != kStandardStream &&
+      std::filesystem::is_regular_file(path, missing)) {
     return absl::AlreadyExistsError(
         absl::StrCat(path, ": it exists, and a backup never overwrites"));
   }
@@ -113,10 +114,10 @@ Outcome RestoreBackup(const ConnectionOptions& daemon,
   ABSL_ASSIGN_OR_RETURN(const Client client, Client::Create(daemon));
   ABSL_ASSIGN_OR_RETURN(const v1::SealStatus status,
                         RequireUnsealed(client.GetSeal()));
-  ABSL_ASSIGN_OR_RETURN(const Shares shares,
-                        ReadShares(arguments.recovery_shares,
-                                   ShareSet::Purpose::kRecovery,
-                                   /*quorum=*/true));
+  ABSL_ASSIGN_OR_RETURN(
+      const Shares shares,
+      ReadShares(arguments.recovery_shares, ShareSet::Purpose::kRecovery,
+                 /*quorum=*/true));
   HeldKey key;
   ABSL_RETURN_IF_ERROR(Combine(shares, key.bytes));
   v1::RestoreRequest::Header header;

@@ -11,6 +11,7 @@
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/escaping.h"
+#include "absl/strings/str_cat.h"
 #include "client/cli/key_file.h"
 #include "client/client.h"
 #include "client/files.h"
@@ -100,6 +101,10 @@ Outcome EncapsulateSecret(const ConnectionOptions& daemon,
   // The ciphertext comes first: a secret without it could never be recovered.
   ABSL_RETURN_IF_ERROR(
       WriteNew(ciphertext_file, AsBytes(result.ciphertext()), 0666));
+  if (result.version() > 1) {
+    Complain(
+        absl::StrCat("decapsulate it with --key-version ", result.version()));
+  }
   return GiveSecret(arguments, result.shared_secret());
 }
 
@@ -114,6 +119,13 @@ Outcome DecapsulateSecret(const ConnectionOptions& daemon,
   request.set_version(arguments.version);
   request.set_ciphertext(AsText(ciphertext));
   ABSL_ASSIGN_OR_RETURN(const auto response, client.Decapsulate(request));
+  // The wrong version would give a wrong secret, and no error.
+  if (arguments.version == 0 && response.version() > 1) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        "key \"", arguments.key, "\" has ", response.version(),
+        " versions, and a ciphertext does not say which it is for: give "
+        "--key-version"));
+  }
   return GiveSecret(arguments, response.shared_secret());
 }
 

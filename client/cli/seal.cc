@@ -39,9 +39,10 @@ Outcome Show(const absl::StatusOr<v1::SealStatus>& status) {
   }
   if (!status->sealed()) {
     const std::string& id = status->recovery_key_id();
-    std::cout << "Recovery key: " << (id.empty() ? "none" : BytesToHexString(id))
-              << "\nBackup signer: " << BytesToHexString(status->backup_signer())
-              << '\n';
+    std::cout << "Recovery key: "
+              << (id.empty() ? "none" : BytesToHexString(id))
+              << "\nBackup signer: "
+              << BytesToHexString(status->backup_signer()) << '\n';
   }
   return Verdict::kSuccess;
 }

@@ -160,9 +160,9 @@ absl::StatusOr<Shares> ReadShares(const std::vector<std::string>& files,
     }
   }
   const bool seal = purpose == ShareSet::Purpose::kSeal;
-  while (files.empty() &&
-         (shares.empty() ||
-          (quorum && shares.size() < shares[0].set.threshold))) {
+  while (
+      files.empty() &&
+      (shares.empty() || (quorum && shares.size() < shares[0].set.threshold))) {
     ABSL_ASSIGN_OR_RETURN(const WipedBytes text,
                           seal ? Ask("Seal share", "--share")
                                : Ask("Recovery share", "--recovery-share"));

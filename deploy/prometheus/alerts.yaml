@@ -65,6 +65,13 @@ groups:
         annotations:
           summary: The daemon is sealed, and signs nothing until it is unsealed.
 
+      - alert: PqsignReloadFailing
+        expr: pqsign_reload_failing == 1
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: The daemon cannot load its {{ $labels.source }} anew, so the old settings are in force.
+
       - alert: PqsignSandboxMissing
         expr: pqsign_sandbox == 0
         labels: { severity: warning }

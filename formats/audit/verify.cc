@@ -127,7 +127,8 @@ class Verifier {
 
   absl::Status CheckLink(const AuditRecord& record) {
     if ((line_number_ == 1) != (record.event == kSegmentEvent)) {
-      return Bad("was edited: a segment record begins each file, and only that");
+      return Bad(
+          "was edited: a segment record begins each file, and only that");
     }
     // What came before is elsewhere. A checkpoint will vouch for this hash.
     if (record.seq == summary_.first_seq && record.seq > 1) {

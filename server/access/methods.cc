@@ -23,7 +23,7 @@ constexpr Method kMethods[] = {
     {"DisableKey", kDisable, kNamedKey},
     {"EnableKey", kEnable, kNamedKey},
     {"DestroyKey", kDestroy, kNamedKey},
-    {"CancelDestruction", kRestore, kNamedKey},
+    {"CancelDestruction", kCancelDestruction, kNamedKey},
     {"ListAlgorithms", kRead, kAnyKey},
 
     {"Sign", kSign, kNamedKey},

@@ -174,9 +174,9 @@ void AuditLog::Watch() {
        !wake_watcher_.wait_for(lock, kTick, [this] { return stopping_; });
        tick = (tick + 1) % kTicksPerSecond) {
     if (commit_began_ && Clock::now() - *commit_began_ > timeout_) {
-      Settle(lock, absl::UnavailableError(absl::StrCat(
-                       "the disk has not answered for ", timeout_.count(),
-                       " s")));
+      Settle(lock,
+             absl::UnavailableError(absl::StrCat(
+                 "the disk has not answered for ", timeout_.count(), " s")));
     }
     // A summary earns no checkpoint, which would be many times its size.
     if (tick == 0 && health_.ok()) {

@@ -28,13 +28,15 @@ std::string ChunkData(int64_t number) {
   return EncodeFields("pqsign backup chunk", number);
 }
 
-bool Reseal(SealingKey from, SealingKey to, KeyRecord& record) {
-  const std::string associated = record.AssociatedData();
+bool Reseal(SealingKey from, SealingKey to, int64_t destroy_at,
+            KeyRecord& record) {
   StackSecret<KeyRecord::kMaxSecretSize> buffer;
-  const std::optional<ByteView> secret =
-      Unseal(from, associated, record.sealed_secret, buffer.bytes());
-  if (secret) record.sealed_secret = Seal(to, associated, *secret);
-  return secret.has_value();
+  const std::optional<ByteView> secret = Unseal(
+      from, record.AssociatedData(), record.sealed_secret, buffer.bytes());
+  if (!secret) return false;
+  record.destroy_at = destroy_at;
+  record.sealed_secret = Seal(to, record.AssociatedData(), *secret);
+  return true;
 }
 
 const Algorithm& BackupSigner::algorithm() {

@@ -30,9 +30,10 @@ inline constexpr size_t kMaxChunkSize = size_t{4} << 20;
 // The associated data of a chunk. The first is number 0.
 std::string ChunkData(int64_t number);
 
-// Moves the record's secret from under one key to under another. Returns false
-// if the record is not authentic.
-[[nodiscard]] bool Reseal(SealingKey from, SealingKey to, KeyRecord& record);
+// Moves the record's secret from under one key to under another, and sets its
+// `destroy_at`. Returns false if the record is not authentic.
+[[nodiscard]] bool Reseal(SealingKey from, SealingKey to, int64_t destroy_at,
+                          KeyRecord& record);
 
 // The key that signs a store's backups. It follows from the root key, so it is
 // never stored, and no call can name it.

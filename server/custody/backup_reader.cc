@@ -57,9 +57,10 @@ absl::Status ReadPreamble(FILE* file) {
   ABSL_ASSIGN_OR_RETURN(const int64_t format, ReadNumber(file));
   if (format < 1) return DamagedBackup("it has no format number");
   if (format == kBackupFormat) return absl::OkStatus();
-  return absl::InvalidArgumentError(absl::StrCat(
-      "the backup has format ", format, ", and this pqsignd reads up to format ",
-      kBackupFormat, ". Use a newer pqsignd"));
+  return absl::InvalidArgumentError(
+      absl::StrCat("the backup has format ", format,
+                   ", and this pqsignd reads up to format ", kBackupFormat,
+                   ". Use a newer pqsignd"));
 }
 
 absl::StatusOr<BackupHeader> ParseHeader(std::string_view bytes,

@@ -94,7 +94,7 @@ absl::StatusOr<std::string> BackupWriter::SealChunk(SealingKey root_key) {
   CHECK(Unseal(root_key, kBackupLabel, sealed_backup_key_, backup_key.bytes()));
   std::string chunk;
   for (KeyRecord& record : records) {
-    if (Reseal(root_key, backup_key.bytes(), record)) {
+    if (Reseal(root_key, backup_key.bytes(), record.destroy_at, record)) {
       chunk += record.Serialize();
       ++summary_.saved;
     } else if (summary_.damaged++ == 0) {

@@ -9,6 +9,7 @@
 #include "absl/status/status.h"
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
+#include "absl/time/time.h"
 #include "server/custody/backup_writer.h"
 #include "server/custody/restorer.h"
 #include "server/custody/seal_keeper.h"
@@ -66,8 +67,10 @@ struct Custodian::Parts {
   Desk backup_desk;
 };
 
-Custodian::Custodian(Keyring& keyring, LockedMemory& memory, Registry& registry)
-    : parts_(std::make_unique<Parts>(keyring, memory)) {
+Custodian::Custodian(Keyring& keyring, LockedMemory& memory, Registry& registry,
+                     absl::Duration destroy_delay)
+    : destroy_delay_(destroy_delay),
+      parts_(std::make_unique<Parts>(keyring, memory)) {
   registry.Gauge({"pqsign_sealed", "1 while the daemon is sealed."}, {},
                  [this] { return sealed(); });
 }
@@ -136,8 +139,8 @@ void Custodian::NextPiece(const Caller& caller, BackupWriter& backup,
 }
 
 std::shared_ptr<Restorer> Custodian::NewRestore() {
-  return std::make_shared<Restorer>(parts_->keyring.folder(),
-                                    parts_->transport);
+  return std::make_shared<Restorer>(parts_->keyring.folder(), parts_->transport,
+                                    destroy_delay_);
 }
 
 void Custodian::StartRestore(const Caller& caller, Restorer& restore,

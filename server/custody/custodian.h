@@ -10,6 +10,7 @@
 #include "absl/functional/any_invocable.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "absl/time/time.h"
 #include "server/custody/seal_state.h"
 #include "server/keys/seal_info.h"
 #include "server/queue/caller.h"
@@ -31,7 +32,8 @@ class Custodian {
   using Done = absl::AnyInvocable<void(absl::StatusOr<Result>)>;
   using Stepped = absl::AnyInvocable<void(absl::Status)>;
 
-  Custodian(Keyring& keyring, LockedMemory& memory, Registry& registry);
+  Custodian(Keyring& keyring, LockedMemory& memory, Registry& registry,
+            absl::Duration destroy_delay);
 
   // Finishes what is queued.
   ~Custodian();
@@ -73,6 +75,7 @@ class Custodian {
   void Apply(const Caller& caller, absl::AnyInvocable<absl::Status()> change,
              Done<SealState> done);
 
+  const absl::Duration destroy_delay_;
   std::unique_ptr<Parts> parts_;
 };
 

@@ -1,5 +1,6 @@
 #include "server/custody/restorer.h"
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdint>
 #include <cstdio>
@@ -13,12 +14,15 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
+#include "absl/time/clock.h"
+#include "absl/time/time.h"
 #include "core/bytes.h"
 #include "core/kem.h"
 #include "formats/custody.h"
 #include "formats/envelope.h"
 #include "server/custody/backup_format.h"
 #include "server/custody/backup_reader.h"
+#include "server/keys/life_cycle.h"
 #include "server/keys/record.h"
 #include "server/keys/root_key.h"
 #include "server/keys/seal.h"
@@ -29,11 +33,19 @@
 namespace pqsign {
 namespace {
 
+// The destruction may have been cancelled since the backup was made, so there
+// must be time to cancel it again.
+int64_t PutOffDestruction(const KeyRecord& record, absl::Time earliest) {
+  const std::optional<KeyState> state = ToKeyState(record.state);
+  return state && IsScheduled(*state)
+             ? std::max(record.destroy_at, absl::ToUnixNanos(earliest))
+             : record.destroy_at;
+}
+
 // Gives the chunk's records, sealed under `root_key`.
-absl::StatusOr<std::vector<KeyRecord>> OpenChunk(std::string_view sealed,
-                                                 int64_t number,
-                                                 SealingKey backup_key,
-                                                 SealingKey root_key) {
+absl::StatusOr<std::vector<KeyRecord>> OpenChunk(
+    std::string_view sealed, int64_t number, SealingKey backup_key,
+    SealingKey root_key, absl::Time earliest_destruction) {
   std::string buffer(sealed.size(), '\0');  // Its secrets are still sealed.
   const std::optional<ByteView> chunk =
       Unseal(backup_key, ChunkData(number), sealed, AsMutableBytes(buffer));
@@ -41,7 +53,9 @@ absl::StatusOr<std::vector<KeyRecord>> OpenChunk(std::string_view sealed,
   std::vector<KeyRecord> records;
   for (std::string_view rest = AsText(*chunk); !rest.empty();) {
     KeyRecord& record = records.emplace_back();
-    if (!record.TakeFrom(rest) || !Reseal(backup_key, root_key, record)) {
+    if (!record.TakeFrom(rest) ||
+        !Reseal(backup_key, root_key,
+                PutOffDestruction(record, earliest_destruction), record)) {
       return DamagedBackup("a record fails authentication");
     }
   }
@@ -94,7 +108,8 @@ absl::StatusOr<RestoreSummary> Restorer::Finish() {
       ABSL_RETURN_IF_ERROR(root->CheckUnsealed());
       ABSL_ASSIGN_OR_RETURN(
           const std::vector<KeyRecord> records,
-          OpenChunk(sealed, number++, backup_key.bytes(), root->key()));
+          OpenChunk(sealed, number++, backup_key.bytes(), root->key(),
+                    absl::Now() + destroy_delay_));
       for (const KeyRecord& record : records) {
         ABSL_ASSIGN_OR_RETURN(const bool added, merge(record));
         ++(added ? summary.restored : summary.kept);

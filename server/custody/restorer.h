@@ -8,6 +8,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "absl/time/time.h"
 #include "formats/custody.h"
 #include "server/custody/backup_reader.h"
 #include "server/custody/seal_keeper.h"
@@ -23,8 +24,9 @@ namespace pqsign {
 // in this order, on a LockedThread, until one fails.
 class Restorer {
  public:
-  Restorer(DataFolder& folder, TransportKey& transport)
-      : folder_(folder), transport_(transport) {}
+  Restorer(DataFolder& folder, TransportKey& transport,
+           absl::Duration destroy_delay)
+      : folder_(folder), transport_(transport), destroy_delay_(destroy_delay) {}
 
   absl::Status Start(const RestoreSpec& spec, SealKeeper& keeper);
   absl::Status Append(std::string_view piece);
@@ -37,6 +39,7 @@ class Restorer {
 
   DataFolder& folder_;
   TransportKey& transport_;
+  const absl::Duration destroy_delay_;
   std::string recovery_key_;  // Still in its envelope.
   std::string signer_;
   bool authorized_ = false;

@@ -40,9 +40,10 @@ absl::Status WrongSecret(const SealInfo& seal) {
       seal.kind == kSharesSeal
           ? "the shares do not open the seal: one at least is false. Give "
             "them all again"
-          : absl::StrCat("the ",
-                         seal.kind == kPassphraseSeal ? "passphrase" : "seal key",
-                         " is wrong"));
+          : absl::StrCat(
+                "the ",
+                seal.kind == kPassphraseSeal ? "passphrase" : "seal key",
+                " is wrong"));
 }
 
 absl::Status CheckNewSeal(const SealInfo& seal) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -16,6 +17,7 @@
 #include "absl/time/clock.h"
 #include "absl/time/time.h"
 #include "core/secret.h"
+#include "formats/audit/entry.h"
 #include "server/keys/key_info.h"
 #include "server/keys/life_cycle.h"
 #include "server/keys/record.h"
@@ -40,12 +42,26 @@ absl::Status CheckOutcome(const std::vector<KeyInfo>& versions,
       std::ranges::count(versions, KeyState::kEnabled, &KeyInfo::state) > 0) {
     return absl::OkStatus();
   }
-  return absl::FailedPreconditionError(absl::StrCat(
-      newest.CheckEnabled().message(),
-      IsScheduled(newest.state) ? ": cancel that first" : "",
-      newest.state == KeyState::kDisabled
-          ? " by itself: name that version to enable it"
-          : ""));
+  return absl::FailedPreconditionError(
+      absl::StrCat(newest.CheckEnabled().message(),
+                   IsScheduled(newest.state) ? ": cancel that first" : "",
+                   newest.state == KeyState::kDisabled
+                       ? " by itself: name that version to enable it"
+                       : ""));
+}
+
+AuditEntry DestructionEntry(std::span<const KeyRecord> tombstones,
+                            std::string_view outcome) {
+  AuditEntry entry("destruction");
+  entry.BeginList("items");
+  for (const KeyRecord& record : tombstones) {
+    entry.BeginObject()
+        .Text("key", record.name)
+        .Number("version", record.version)
+        .Text("outcome", outcome)
+        .EndObject();
+  }
+  return entry.EndList();
 }
 
 }  // namespace
@@ -74,6 +90,7 @@ absl::Status KeyChanger::DestroyDue() {
   Store& store = keyring_.folder().store();
   const int64_t now = absl::ToUnixNanos(absl::Now());
   for (size_t damaged = 0;;) {
+    ABSL_RETURN_IF_ERROR(keyring_.folder().root().CheckUnsealed());
     ABSL_ASSIGN_OR_RETURN(std::vector<KeyRecord> due,
                           store.ListDue(now, damaged, kMostDestroyedAtOnce),
                           StoreFailed(_));
@@ -81,29 +98,45 @@ absl::Status KeyChanger::DestroyDue() {
     std::vector<KeyRecord> tombstones;
     for (KeyRecord& record : due) {
       // Move authenticates it, so editing the store cannot doom a key.
-      const bool is_due = record.destroy_at <= now &&
-                          IsScheduled(ToKeyState(record.state)
-                                          .value_or(KeyState::kEnabled));
+      const bool is_due =
+          record.destroy_at <= now &&
+          IsScheduled(ToKeyState(record.state).value_or(KeyState::kEnabled));
       if (is_due && Move(record, KeyState::kDestroyed).ok()) {
         tombstones.push_back(std::move(record));
       } else {
         ++damaged;
       }
     }
-    log_may_hold_secrets_ |= !tombstones.empty();
-    if (const absl::Status stored = store.Update(tombstones); !stored.ok()) {
-      return StoreFailed(stored);
-    }
-    for (const KeyRecord& record : tombstones) {
-      LOG(INFO) << "Destroyed version " << record.version << " of key \""
-                << record.name << '"';
-    }
+    if (!tombstones.empty()) ABSL_RETURN_IF_ERROR(Bury(tombstones));
   }
   if (!log_may_hold_secrets_) return absl::OkStatus();
   if (const absl::Status purged = store.PurgeLog(); !purged.ok()) {
     return StoreFailed(purged);
   }
   log_may_hold_secrets_ = false;
+  return absl::OkStatus();
+}
+
+absl::Status KeyChanger::Bury(std::span<const KeyRecord> tombstones) {
+  absl::Status recorded = audit_.Health();
+  if (recorded.ok()) {
+    recorded = audit_.AppendAndSign(DestructionEntry(tombstones, "BEGUN"));
+  }
+  if (!recorded.ok()) {
+    LOG_EVERY_N_SEC(ERROR, 60)
+        << "A destruction is put off: " << recorded.message();
+    return recorded;
+  }
+  log_may_hold_secrets_ = true;
+  const absl::Status stored = keyring_.folder().store().Update(tombstones);
+  audit_.Append(
+      DestructionEntry(tombstones, absl::StatusCodeToString(stored.code())),
+      [](const absl::Status&) {});
+  if (!stored.ok()) return StoreFailed(stored);
+  for (const KeyRecord& record : tombstones) {
+    LOG(INFO) << "Destroyed version " << record.version << " of key \""
+              << record.name << '"';
+  }
   return absl::OkStatus();
 }
 
@@ -123,7 +156,8 @@ absl::StatusOr<std::vector<KeyInfo>> KeyChanger::Select(std::string_view name,
 absl::StatusOr<KeyInfo> KeyChanger::Move(KeyRecord& record, KeyState state) {
   Records& records = keyring_.records();
   SecretBuffer buffer;
-  ABSL_ASSIGN_OR_RETURN(const Records::Opened was, records.Open(record, buffer));
+  ABSL_ASSIGN_OR_RETURN(const Records::Opened was,
+                        records.Open(record, buffer));
   record.state = static_cast<int64_t>(state);
   if (state == KeyState::kDestroyed) {
     Wipe(buffer.bytes());  // A tombstone seals as many zeros.

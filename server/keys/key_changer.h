@@ -4,12 +4,14 @@
 #define PQSIGN_SERVER_KEYS_KEY_CHANGER_H_
 
 #include <cstdint>
+#include <span>
 #include <string_view>
 #include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
+#include "server/audit/log.h"
 #include "server/keys/key_info.h"
 #include "server/keys/keyring.h"
 #include "server/keys/life_cycle.h"
@@ -20,8 +22,8 @@ namespace pqsign {
 // For one LockedThread, which makes all changes. It must have a RootKey::Hold.
 class KeyChanger {
  public:
-  KeyChanger(Keyring& keyring, absl::Duration destroy_delay)
-      : keyring_(keyring), destroy_delay_(destroy_delay) {}
+  KeyChanger(Keyring& keyring, AuditLog& audit, absl::Duration destroy_delay)
+      : keyring_(keyring), audit_(audit), destroy_delay_(destroy_delay) {}
 
   // Changes one version or, given kWholeKey, all that are not destroyed, in one
   // transaction. Returns them as they now are, the newest first.
@@ -29,17 +31,21 @@ class KeyChanger {
                                              uint32_t version,
                                              KeyChange change);
 
-  // Destroys the versions whose time has come.
+  // Destroys the versions whose time has come, unless that cannot be recorded.
   absl::Status DestroyDue();
 
  private:
   absl::StatusOr<std::vector<KeyInfo>> Select(std::string_view name,
                                               uint32_t version);
 
+  // Like a caller's change, it is in the audit log before it starts.
+  absl::Status Bury(std::span<const KeyRecord> tombstones);
+
   // Puts `record` in `state`, and seals it anew. Returns what it then says.
   absl::StatusOr<KeyInfo> Move(KeyRecord& record, KeyState state);
 
   Keyring& keyring_;
+  AuditLog& audit_;
   const absl::Duration destroy_delay_;
   bool log_may_hold_secrets_ = true;  // A crash may have cut a purge short.
 };

@@ -31,11 +31,11 @@ constexpr size_t kMostKeysPerSync = 64;
 
 }  // namespace
 
-KeyManager::KeyManager(Keyring& keyring, LockedMemory& memory,
+KeyManager::KeyManager(Keyring& keyring, AuditLog& audit, LockedMemory& memory,
                        Registry& registry, absl::Duration destroy_delay)
     : keyring_(keyring),
       maker_(std::make_unique<KeyMaker>(keyring, memory)),
-      changer_(std::make_unique<KeyChanger>(keyring, destroy_delay)),
+      changer_(std::make_unique<KeyChanger>(keyring, audit, destroy_delay)),
       writes_(kMostKeysPerSync),
       reads_(1),
       writer_(std::make_unique<LockedThread>(memory, "key-writer",

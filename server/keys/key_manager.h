@@ -24,6 +24,7 @@
 
 namespace pqsign {
 
+class AuditLog;
 class KeyChanger;
 class KeyMaker;
 class Keyring;
@@ -38,8 +39,8 @@ class KeyManager {
   template <typename Result>
   using Done = absl::AnyInvocable<void(absl::StatusOr<Result>)>;
 
-  KeyManager(Keyring& keyring, LockedMemory& memory, Registry& registry,
-             absl::Duration destroy_delay);
+  KeyManager(Keyring& keyring, AuditLog& audit, LockedMemory& memory,
+             Registry& registry, absl::Duration destroy_delay);
 
   // Finishes what is queued.
   ~KeyManager();

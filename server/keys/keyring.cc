@@ -57,7 +57,8 @@ absl::Status Keyring::CheckAllowed(const Algorithm& algorithm) const {
 Keyring::Resident Keyring::FindResident(std::string_view name,
                                         uint32_t version) {
   Resident newest = cache_.Find(name);
-  if (version == kNewestVersion || (newest && newest->info.version == version)) {
+  if (version == kNewestVersion ||
+      (newest && newest->info.version == version)) {
     return newest;
   }
   return cache_.Find(OlderEntry(name, version));

@@ -36,8 +36,8 @@ struct ResidentKey {
   KeyPair key;  // Lives in `slot`.
 };
 
-// Thread-safe, and to be called on LockedThreads only. Whoever reads a record or
-// asks for a Resident must have a RootKey::Hold for as long as they keep it.
+// Thread-safe, and to be called on LockedThreads only. Whoever reads a record
+// or asks for a Resident must have a RootKey::Hold for as long as they keep it.
 class Keyring {
  public:
   using Resident = std::shared_ptr<const ResidentKey>;

@@ -73,6 +73,8 @@ absl::StatusOr<Sqlite> Sqlite::Open(const std::filesystem::path& path) {
   ABSL_RETURN_IF_ERROR(database.Check(code));
   sqlite3_busy_timeout(connection, kBusyTimeoutMs);
   sqlite3_db_config(connection, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, nullptr);
+  // The sandbox forbids SQLite's temporary files.
+  ABSL_RETURN_IF_ERROR(database.Run("PRAGMA temp_store = MEMORY"));
   return database;
 }
 

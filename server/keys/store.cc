@@ -211,8 +211,14 @@ absl::StatusOr<std::vector<bool>> Store::Insert(
   std::vector<bool> inserted;
   ABSL_RETURN_IF_ERROR(Transact([&]() -> absl::Status {
     for (const KeyRecord& record : records) {
-      ABSL_ASSIGN_OR_RETURN(const bool went_in, InsertOne(record));
-      inserted.push_back(went_in);
+      // A backup that left out a damaged version can have made a gap.
+      bool is_next = true;
+      ABSL_RETURN_IF_ERROR(writer_.Run(
+          "SELECT 1 FROM keys WHERE name = ? AND version >= ? LIMIT 1",
+          {record.name, record.version},
+          [&](Sqlite::Row) { is_next = false; }));
+      if (is_next) ABSL_RETURN_IF_ERROR(InsertOne(record).status());
+      inserted.push_back(is_next);
     }
     return absl::OkStatus();
   }));

@@ -42,7 +42,8 @@ class Store {
       absl::FunctionRef<absl::Status(const SealRecord&)> unseal);
 
   // Adds `records` in one transaction, which is on disk when this returns. Says
-  // for each whether it went in, as it does unless its name and version exist.
+  // for each whether it went in, as it does unless its name has that version or
+  // a later one.
   absl::StatusOr<std::vector<bool>> Insert(std::span<const KeyRecord> records);
 
   // Writes the state, destroy_at and sealed secret of each, in one transaction.

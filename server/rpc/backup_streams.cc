@@ -75,7 +75,8 @@ class BackupStream final : public grpc::ServerWriteReactor<grpc::ByteBuffer> {
   }
 
   void OnWriteDone(bool sent) override {
-    // A backup can outlast its caller's credentials, or the rule that let it in.
+    // A backup can outlast its caller's credentials, or the rule that let it
+    // in.
     MakeOrEnd(sent ? exchange_.pass().Renew(ActionOf(exchange_))
                    : absl::CancelledError("the call was cancelled"));
   }
@@ -138,7 +139,9 @@ class RestoreStream final : public grpc::ServerReadReactor<grpc::ByteBuffer> {
     ABSL_RETURN_IF_ERROR(
         CheckShape(part_wire_, *v1::RestoreRequest::descriptor()).status());
     ABSL_RETURN_IF_ERROR(Parse(part_wire_, part_));
-    const auto next = [this](absl::Status step) { ReadOrFail(std::move(step)); };
+    const auto next = [this](absl::Status step) {
+      ReadOrFail(std::move(step));
+    };
     if (restore_ == nullptr && part_.has_header()) {
       const v1::RestoreRequest::Header& header = part_.header();
       restore_ = custodian_.NewRestore();

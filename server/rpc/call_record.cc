@@ -82,6 +82,8 @@ class Item {
       entry_.Number(name, values.GetUInt32(message, field));
     } else if (field->type() == Field::TYPE_UINT64) {
       entry_.Number(name, values.GetUInt64(message, field));
+    } else if (field->type() == Field::TYPE_INT64) {  // A time since 1970.
+      entry_.Number(name, values.GetInt64(message, field));
     } else if (field->type() == Field::TYPE_ENUM) {
       entry_.Text(name, values.GetEnum(message, field)->name());
     } else if (field->type() == Field::TYPE_STRING &&
@@ -98,6 +100,22 @@ class Item {
   std::vector<std::string_view> named_;
 };
 
+// What each item of a record starts from: the key versions that the response
+// lists, or else the response itself, which may be null.
+std::vector<const Proto*> ResultsIn(const Proto* response) {
+  const Field* versions =
+      response == nullptr
+          ? nullptr
+          : response->GetDescriptor()->FindFieldByName("versions");
+  if (versions == nullptr) return {response};
+  const google::protobuf::Reflection& values = *response->GetReflection();
+  std::vector<const Proto*> results(values.FieldSize(*response, versions));
+  for (int i = 0; const Proto*& result : results) {
+    result = &values.GetRepeatedMessage(*response, versions, i++);
+  }
+  return results;
+}
+
 // The gate records its own denials, and the other failures never reach a key.
 bool IsWorthRecording(const Operation& operation) {
   using enum absl::StatusCode;
@@ -111,6 +129,8 @@ bool IsWorthRecording(const Operation& operation) {
 }  // namespace
 
 Recording RecordingOf(const Method& method) {
+  if (method.name == "GetWrappingKey") return Recording::kNone;
+  if (method.name == "Seal") return Recording::kEmergency;
   switch (method.permission) {
     case Permission::kRead:
     case Permission::kVerify:
@@ -119,7 +139,7 @@ Recording RecordingOf(const Method& method) {
     case Permission::kDecapsulate:
       return Recording::kUse;
     default:
-      return method.name == "Seal" ? Recording::kEmergency : Recording::kChange;
+      return Recording::kChange;
   }
 }
 
@@ -127,22 +147,25 @@ AuditEntry CallEntry(const Method& method, const Identity& who,
                      const Proto& request, const Proto* response,
                      const absl::Status* outcome) {
   AuditEntry entry = Opening(method.name, who);
-  entry.BeginList("items").BeginObject();
-  Item item(entry);
-  if (response != nullptr) item.AddFieldsOf(*response);
-  item.AddFieldsOf(request);
-  if (outcome == nullptr) {
-    entry.Text("outcome", "BEGUN");
-  } else {
-    AddOutcome(entry, *outcome);
+  entry.BeginList("items");
+  for (const Proto* result : ResultsIn(response)) {
+    Item item(entry.BeginObject());
+    if (result != nullptr) item.AddFieldsOf(*result);
+    item.AddFieldsOf(request);
+    if (outcome == nullptr) {
+      entry.Text("outcome", "BEGUN");
+    } else {
+      AddOutcome(entry, *outcome);
+    }
+    entry.EndObject();
   }
-  entry.EndObject().EndList();
+  entry.EndList();
   return entry;
 }
 
-std::optional<AuditEntry> OperationsEntry(const Method& method,
-                                       const Identity& who,
-                                       std::span<const Operation> operations) {
+std::optional<AuditEntry> OperationsEntry(
+    const Method& method, const Identity& who,
+    std::span<const Operation> operations) {
   if (std::ranges::none_of(operations, IsWorthRecording)) return std::nullopt;
   AuditEntry entry = Opening(method.name, who);
   entry.Reserve(operations.size() * kUsualItemSize);

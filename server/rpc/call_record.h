@@ -46,9 +46,9 @@ AuditEntry CallEntry(const Method& method, const Identity& who,
 
 // For the calls that go to the engine. Nothing if no operation used its key or
 // met a refusal from it.
-std::optional<AuditEntry> OperationsEntry(const Method& method,
-                                       const Identity& who,
-                                       std::span<const Operation> operations);
+std::optional<AuditEntry> OperationsEntry(
+    const Method& method, const Identity& who,
+    std::span<const Operation> operations);
 
 // Never waits.
 void RecordDenial(AuditLog& log, const Denial& denial);

@@ -87,9 +87,9 @@ class SealCall final : public UnaryCall<Request, Response> {
 };
 
 using Api = v1::SealService;
-using RawService = Api::WithRawCallbackMethod_GetSeal<
-    Api::WithRawCallbackMethod_Unseal<Api::WithRawCallbackMethod_Seal<
-        Api::WithRawCallbackMethod_ChangeSeal<
+using RawService =
+    Api::WithRawCallbackMethod_GetSeal<Api::WithRawCallbackMethod_Unseal<
+        Api::WithRawCallbackMethod_Seal<Api::WithRawCallbackMethod_ChangeSeal<
             Api::WithRawCallbackMethod_SetRecoveryKey<
                 Api::WithRawCallbackMethod_Backup<
                     Api::WithRawCallbackMethod_Restore<Api::Service>>>>>>>;

@@ -24,8 +24,8 @@
 #include "grpcpp/server_builder.h"
 #include "server/config/config.h"
 #include "server/rpc/exchange.h"
-#include "server/rpc/seal_service.h"
 #include "server/rpc/reflection_guard.h"
+#include "server/rpc/seal_service.h"
 #include "server/rpc/services.h"
 #include "server/rpc/socket.h"
 

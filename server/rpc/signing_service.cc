@@ -67,7 +67,8 @@ class BatchCall final : public UnaryCall<Request, Response>, private Task {
   }
 
   std::optional<AuditEntry> Describe(const absl::Status&) override {
-    return OperationsEntry(door_.access, this->exchange().identity(), operations_);
+    return OperationsEntry(door_.access, this->exchange().identity(),
+                           operations_);
   }
 
   const BatchDoor& door_;

@@ -11,8 +11,8 @@
 #include "grpcpp/security/server_credentials.h"
 #include "grpcpp/security/tls_credentials_options.h"
 #include "server/config/config.h"
-#include "server/system/files.h"
 #include "server/system/file_watcher.h"
+#include "server/system/files.h"
 
 namespace pqsign {
 namespace {
@@ -37,10 +37,8 @@ absl::StatusOr<std::shared_ptr<grpc::ServerCredentials>> LoadTlsCredentials(
   namespace tls = grpc::experimental;
   const auto provider = std::make_shared<TlsProvider::element_type>();
   const auto load = [files, provider] {
-    return LoadTlsFiles(
-        {.ca = files.ca, .cert = files.cert, .key = files.key},
-        kAdvice,
-        *provider);
+    return LoadTlsFiles({.ca = files.ca, .cert = files.cert, .key = files.key},
+                        kAdvice, *provider);
   };
   const auto paths = [files] {
     return std::vector{files.ca, files.cert, files.key};

@@ -137,7 +137,7 @@ class Upload final : public grpc::ServerReadReactor<grpc::ByteBuffer>,
     std::optional<AuditEntry> entry;
     if (!key_name_.empty()) {
       entry = OperationsEntry(exchange_.method(), exchange_.identity(),
-                           {&operation_, 1});
+                              {&operation_, 1});
     }
     exchange_.Record(
         std::move(entry), std::move(status), [this](absl::Status last) {
@@ -160,6 +160,17 @@ class Upload final : public grpc::ServerReadReactor<grpc::ByteBuffer>,
   v1::SignChunkedResponse response_;
 };
 
+// The header may never come, so only a caller who may sign something can hold
+// a reservation meanwhile.
+absl::Status Enter(Exchange& exchange) {
+  ABSL_RETURN_IF_ERROR(exchange.Authenticate());
+  ABSL_RETURN_IF_ERROR(
+      exchange.pass().Authorize({.permission = exchange.method().permission,
+                                 .key = std::nullopt,
+                                 .counts = false}));
+  return exchange.Admit(kReservedBytes);
+}
+
 }  // namespace
 
 grpc::ServerReadReactor<grpc::ByteBuffer>* StartUpload(
@@ -167,8 +178,7 @@ grpc::ServerReadReactor<grpc::ByteBuffer>* StartUpload(
     grpc::ByteBuffer& response, Engine& engine) {
   Exchange& exchange = Exchange::Begin(context, door);
   auto* upload = new Upload(exchange, door.admission, response, engine);
-  const absl::Status known = exchange.Authenticate();
-  upload->ReadOrFail(known.ok() ? exchange.Admit(kReservedBytes) : known);
+  upload->ReadOrFail(Enter(exchange));
   return upload;
 }
 

@@ -18,7 +18,8 @@ namespace {
 
 // Newer than the toolchain's kernel headers. See landlock(7).
 constexpr uint64_t kTruncate = 1U << 14U;  // From version 3.
-constexpr uint64_t kScopeAbstractSockets = 1;  // From version 6, as is the next.
+constexpr uint64_t kScopeAbstractSockets =
+    1;  // From version 6, as is the next.
 constexpr uint64_t kScopeSignals = 2;
 struct RulesetAttributes {
   uint64_t handled_access_fs = 0;

@@ -1,3 +1,5 @@
+#include "seccomp.h"
+
 #include <sched.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
@@ -12,7 +14,6 @@
 
 #include "absl/status/status.h"
 #include "absl/status/status_macros.h"
-#include "seccomp.h"
 #include "server/sandbox/layers.h"
 
 namespace pqsign {

@@ -83,18 +83,17 @@ void Worker::Run() {
 
 void Worker::Serve(std::span<Operation* const> turn) {
   const Task::Clock::time_point start = Task::Clock::now();
-  // Kept until the replies are on their way, so none follows a sealing's.
+  // Both are kept until the turn's calls are on record, so that these come
+  // before the record of a sealing, or of a change to their key.
   const absl::StatusOr<RootKey::Hold> hold =
       workshop_.keyring.folder().root().Use();
-  {
-    const Keyring::Use use(workshop_.keyring);
-    PrepareAll(turn, hold.status());
-    RunJobs(start);
-    stored_keys_.clear();
-    public_keys_.clear();
-    // Before any reply, so that a caller who then scrapes sees its own work.
-    metrics_.Flush();
-  }
+  const Keyring::Use use(workshop_.keyring);
+  PrepareAll(turn, hold.status());
+  RunJobs(start);
+  stored_keys_.clear();
+  public_keys_.clear();
+  // Before any reply, so that a caller who then scrapes sees its own work.
+  metrics_.Flush();
 
   // An operation may be freed as soon as it is handed on or counted off.
   for (Operation* operation : turn) {
@@ -161,6 +160,9 @@ absl::Status Worker::VerifyWithEachVersion(Operation& operation) {
   bool tried = false;
   for (const KeyInfo& info : versions.keys) {
     if (info.state != KeyState::kEnabled || verify.valid) continue;
+    // Each version hashes the message anew, and sealing waits for this turn.
+    ABSL_RETURN_IF_ERROR(workshop_.keyring.folder().root().CheckUnsealed());
+    ABSL_RETURN_IF_ERROR(operation.task->caller_.StillWaiting());
     ABSL_RETURN_IF_ERROR(CheckUse(info, operation));
     ABSL_RETURN_IF_ERROR(verify.message.CheckFits(*info.algorithm));
     ABSL_ASSIGN_OR_RETURN(

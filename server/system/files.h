@@ -38,8 +38,8 @@ absl::Status CreateFile(const std::filesystem::path& path, ByteView content);
 
 using ScratchFile = std::unique_ptr<FILE, int (*)(FILE*)>;
 
-// A file in `folder`, to write and read back. It has no name, so it goes when it
-// is closed or the process dies.
+// A file in `folder`, to write and read back. It has no name, so it goes when
+// it is closed or the process dies.
 absl::StatusOr<ScratchFile> CreateScratchFile(
     const std::filesystem::path& folder);
 

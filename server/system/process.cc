@@ -35,6 +35,8 @@ absl::Status HardenProcess() {
   // A write that fails is an error to report, not a reason to die.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
+  // It asks a daemon to reload, which this one does unasked.
+  std::signal(SIGHUP, SIG_IGN);
   const sigset_t stop = StopSignals();
   return absl::ErrnoToStatus(pthread_sigmask(SIG_BLOCK, &stop, nullptr),
                              "cannot block signals");

@@ -213,3 +213,17 @@ tests:
           - exp_labels: { severity: warning, layer: landlock }
             exp_annotations:
               summary: The daemon runs without landlock, which its system lacks.
+
+  - name: a policy that stays bad, but not an issuer that is briefly away
+    interval: 1m
+    input_series:
+      - { series: 'pqsign_reload_failing{source="policy"}', values: 1x10 }
+      - { series: 'pqsign_reload_failing{source="issuer"}', values: 1x5 0x4 }
+    alert_rule_test:
+      - { alertname: PqsignReloadFailing, eval_time: 9m }
+      - alertname: PqsignReloadFailing
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: { severity: warning, source: policy }
+            exp_annotations:
+              summary: The daemon cannot load its policy anew, so the old settings are in force.

@@ -35,6 +35,7 @@ def test_holds_the_programs_protos_and_licences(tree):
     assert (tree / "LICENSE").read_text() == (ROOT / "LICENSE").read_text()
     licensed = {folder.name for folder in (tree / "licenses").iterdir() if any(folder.glob("*"))}
     assert {"boringssl", "civetweb", "cli11", "libgrpc", "libstdcxx", "openssl"} <= licensed
+    assert {"jwt-cpp", "libcurl", "libseccomp", "nlohmann_json"} <= licensed
 
 
 def test_no_file_names_a_build_path(tree):

@@ -12,20 +12,19 @@ PROTO_ROOT = Path(__file__).resolve().parents[2] / "proto"
 TIMEOUT_SECONDS = 60
 
 
-def _compile_protos() -> Any:
+def _compile_protos() -> list[Any]:
     sources = sorted(PROTO_ROOT.glob("pqsign/v1/*.proto"))
     command = ["protoc", f"-I{PROTO_ROOT}", "--descriptor_set_out=/dev/stdout", *map(str, sources)]
     pool = descriptor_pool.DescriptorPool()
-    for file in descriptor_pb2.FileDescriptorSet.FromString(subprocess.check_output(command)).file:
-        pool.Add(file)
-    return pool
+    files = descriptor_pb2.FileDescriptorSet.FromString(subprocess.check_output(command)).file
+    return [pool.AddSerializedFile(file.SerializeToString()) for file in files]
 
 
-_POOL = _compile_protos()
 METHODS = {
     method.name: method
-    for service in ("KeyService", "SigningService", "KemService", "SealService")
-    for method in _POOL.FindServiceByName(f"pqsign.v1.{service}").methods
+    for file in _compile_protos()
+    for service in file.services_by_name.values()
+    for method in service.methods
 }
 
 
@@ -40,6 +39,7 @@ def path(method: str) -> str:
 
 class _Bearer(
     grpc.UnaryUnaryClientInterceptor,
+    grpc.UnaryStreamClientInterceptor,
     grpc.StreamUnaryClientInterceptor,
     grpc.StreamStreamClientInterceptor,
 ):
@@ -49,7 +49,9 @@ class _Bearer(
     def intercept_unary_unary(self, proceed: Any, call: Any, message: Any) -> Any:
         return proceed(call._replace(metadata=[*(call.metadata or ()), self._header]), message)
 
-    intercept_stream_unary = intercept_stream_stream = intercept_unary_unary
+    intercept_unary_stream = intercept_stream_unary = intercept_stream_stream = (
+        intercept_unary_unary
+    )
 
 
 class Api:

@@ -41,7 +41,12 @@ class TokenKey:
         public = self.key.public_key().public_numbers()
         size = self.key.key_size // 8
         if self.alg == "RS256":
-            return {"kid": self.kid, "kty": "RSA", "e": "AQAB", "n": base64url(public.n.to_bytes(size))}
+            return {
+                "kid": self.kid,
+                "kty": "RSA",
+                "e": "AQAB",
+                "n": base64url(public.n.to_bytes(size)),
+            }
         x, y = (base64url(value.to_bytes(size)) for value in (public.x, public.y))
         return {"kid": self.kid, "kty": "EC", "crv": "P-256", "x": x, "y": y}
 

@@ -2,6 +2,7 @@
 
 import base64
 import os
+import queue
 import subprocess
 import sys
 from typing import Any
@@ -16,7 +17,7 @@ from harness import ORDINARY_UID, NewDaemon, fails, needs_root
 
 OPERATIONS = {
     *("read", "sign", "sign-mu", "verify", "decapsulate", "create", "import"),
-    *("rotate", "disable", "enable", "destroy", "restore"),
+    *("rotate", "disable", "enable", "destroy", "cancel-destruction", "seal", "unseal", "backup"),
 }
 
 # What lets a caller make each call, apart from the daemon's own table. No rule gives ADMINISTER.
@@ -31,8 +32,28 @@ NEEDS = {
     "BatchSign": {"sign", "sign-mu"},
     "BatchVerify": {"verify"},
     "SignChunked": {"sign"},
+    "GetWrappingKey": {"import"},
+    "ListKeyVersions": OPERATIONS,
+    "ListAlgorithms": OPERATIONS,
+    "RotateKey": {"rotate"},
+    "DisableKey": {"disable"},
+    "EnableKey": {"enable"},
+    "DestroyKey": {"destroy"},
+    "CancelDestruction": {"cancel-destruction"},
+    "Encapsulate": {"verify"},
+    "Decapsulate": {"decapsulate"},
+    "GetSeal": OPERATIONS,
+    "ChangeSeal": ADMINISTER,
+    "SetRecoveryKey": ADMINISTER,
+    "Restore": ADMINISTER,
+    "Backup": {"backup"},
+    "Unseal": {"unseal"},
+    "Seal": {"seal"},
 }
-REFLECTION = [f"/grpc.reflection.{v}.ServerReflection/ServerReflectionInfo" for v in ("v1", "v1alpha")]
+NEED_EVERY_KEY = {"Backup", "Unseal", "Seal"}
+REFLECTION = [
+    f"/grpc.reflection.{v}.ServerReflection/ServerReflectionInfo" for v in ("v1", "v1alpha")
+]
 LIST_SERVICES = b"\x3a\x00"
 
 
@@ -47,7 +68,9 @@ def naming(message: Any, key: str) -> dict[str, Any]:
 def code(api: Api, method: str, key: str) -> str:
     message = request(method, **naming(METHODS[method].input_type, key))
     argument = iter([message]) if METHODS[method].client_streaming else message
-    return str(api.stub(method).future(argument, timeout=TIMEOUT_SECONDS).code().name)
+    stub = api.stub(method)
+    start = stub if METHODS[method].server_streaming else stub.future
+    return str(start(argument, timeout=TIMEOUT_SECONDS).code().name)
 
 
 def reflect(api: Api, method: str) -> list[bytes]:
@@ -89,16 +112,26 @@ def test_every_call_is_refused_to_every_wrong_caller(guarded: Guarded) -> None:
         assert services.count(b"pqsign.") == len({m.containing_service for m in METHODS.values()})
 
 
-def test_each_operation_opens_only_its_own_calls_and_keys(guarded: Guarded) -> None:
-    guarded.start(*(rule(operation, "release/*", operation) for operation in OPERATIONS))
+@pytest.mark.parametrize("keys", ["release/*", "*"])
+def test_each_operation_opens_only_its_own_calls_and_keys(guarded: Guarded, keys: str) -> None:
+    guarded.start(*(rule(operation, keys, operation) for operation in OPERATIONS))
     for operation in OPERATIONS:
         api = guarded.holder(operation)
         for method, needs in NEEDS.items():
             denied = code(api, method, "release/none") == "PERMISSION_DENIED"
-            assert denied == (operation not in needs), (operation, method)
-            if naming(METHODS[method].input_type, ""):
+            allowed = operation in needs and (keys == "*" or method not in NEED_EVERY_KEY)
+            assert denied != allowed, (operation, method)
+            if keys != "*" and naming(METHODS[method].input_type, ""):
                 for key in ("root", "no-such-key", "release", ""):
                     assert code(api, method, key) == "PERMISSION_DENIED", (operation, method, key)
+
+
+def test_an_upload_without_a_rule_is_refused_before_its_header(guarded: Guarded) -> None:
+    silence: queue.SimpleQueue[None] = queue.SimpleQueue()
+    upload = guarded.start(rule("a", "*", "verify")).holder("a").stub("SignChunked")
+    call = upload.future(iter(silence.get, None), timeout=TIMEOUT_SECONDS)
+    assert call.code().name == "PERMISSION_DENIED"
+    silence.put(None)
 
 
 def test_a_stranger_is_refused_before_its_request_is_parsed(guarded: Guarded) -> None:

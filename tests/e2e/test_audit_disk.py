@@ -91,6 +91,20 @@ def test_a_write_that_stops_halfway(daemon: Daemon) -> None:
     assert_recovers(daemon)
 
 
+def test_nothing_is_destroyed_unrecorded(new_daemon: NewDaemon) -> None:
+    daemon = new_daemon().start("--destroy-delay-seconds", "3")
+    daemon.api.KeyGen(name="a")
+    for _ in range(4):  # The log outgrows the store, so that a limit on size stops only the log.
+        daemon.api.BatchSign(requests=[{"key": "a", "message": b""}] * 512)
+    daemon.api.DestroyKey(name="a")
+    _, hard = resource.prlimit(daemon.pid, resource.RLIMIT_FSIZE)
+    resource.prlimit(daemon.pid, resource.RLIMIT_FSIZE, (segments(daemon)[0].stat().st_size, hard))
+    wait_until(lambda: "A destruction is put off" in daemon.log, "the sweep")
+    assert b"to be destroyed" in daemon.cli("key", "list").stdout
+    resource.prlimit(daemon.pid, resource.RLIMIT_FSIZE, (hard, hard))
+    wait_until(lambda: "Destroyed version 1" in daemon.log, "the destruction")
+
+
 def test_nothing_is_signed_into_a_deleted_segment(daemon: Daemon) -> None:
     daemon.api.KeyGen(name="a")
     [file] = segments(daemon)

@@ -12,11 +12,15 @@ import pytest
 import oracle
 import stored_format
 from audit_log import challenge, items, logged_challenges, pin, rechain, records, segments, verify
-from harness import Daemon, NewDaemon, all_keys, fails
+from guarded import Guarded, outcome
+from harness import Daemon, NewDaemon, all_keys, fails, wait_until
+from wrapping import import_key
 
 
 def mu_of(public_key: bytes, message: bytes) -> bytes:
-    return hashlib.shake_256(hashlib.shake_256(public_key).digest(64) + b"\0\0" + message).digest(64)
+    return hashlib.shake_256(hashlib.shake_256(public_key).digest(64) + b"\0\0" + message).digest(
+        64
+    )
 
 
 def test_every_door_records_mu_and_challenge_before_it_answers(daemon: Daemon) -> None:
@@ -48,6 +52,65 @@ def test_a_change_is_recorded_before_and_after(daemon: Daemon) -> None:
     assert made.items() <= found[1].items()
 
 
+def test_each_step_of_a_keys_life_names_its_versions(new_daemon: NewDaemon) -> None:
+    daemon = new_daemon().start("--destroy-delay-seconds", "0")
+    api = daemon.api
+    import_key(api, name="a", algorithm="ML-KEM-768", seed=bytes(64))
+    api.RotateKey(name="a")
+    api.Decapsulate(key="a", version=1, ciphertext=bytes(1088))
+    api.DisableKey(name="a")
+    api.CancelDestruction(name="a", version=1)
+    api.EnableKey(name="a", version=2)
+    api.DestroyKey(name="a", version=1)
+    wait_until(lambda: len(records(daemon, "destruction")) == 2, "the destruction")
+    assert [
+        (record["event"], item["key"], item["version"], item.get("state"))
+        for record in records(daemon)
+        for item in record.get("items", [])
+        if item["outcome"] == "OK"
+    ] == [
+        ("ImportKey", "a", 1, "STATE_ENABLED"),
+        ("RotateKey", "a", 2, "STATE_ENABLED"),
+        ("Decapsulate", "a", 1, None),
+        ("DisableKey", "a", 2, "STATE_DISABLED"),
+        ("DisableKey", "a", 1, "STATE_DISABLED"),
+        ("CancelDestruction", "a", 1, "STATE_DISABLED"),
+        ("EnableKey", "a", 2, "STATE_ENABLED"),
+        ("DestroyKey", "a", 1, "STATE_SCHEDULED_FOR_DESTRUCTION"),
+        ("destruction", "a", 1, None),
+    ]
+    assert items(daemon, "destruction")[0] == {"key": "a", "version": 1, "outcome": "BEGUN"}
+    due = api.GetKey(name="a", version=1).key.destroy_time
+    assert items(daemon, "DestroyKey")[1]["destroy_time"] == due
+
+
+def test_no_single_signature_is_recorded_after_its_key_is_disabled(daemon: Daemon) -> None:
+    daemon.api.KeyGen(name="a")
+    calls = [daemon.api.begin("Sign", key="a", message=b"") for _ in range(600)]
+    calls[0].result()
+    daemon.connect().DisableKey(name="a")
+    signed = sum(call.code() == grpc.StatusCode.OK for call in calls)
+    done = [i for i in items(daemon, "Sign", "DisableKey") if i["outcome"] == "OK"]
+    assert ["challenge" in item for item in done] == [True] * signed + [False]
+
+
+def test_callers_and_denials_are_recorded(guarded: Guarded) -> None:
+    daemon = guarded.start(guarded.job_rule("sign")).await_keys().daemon
+    job = guarded.bearer(guarded.issuer.token(run_id="81", email="private"))
+    assert (outcome(job), outcome(job, "root")) == ("OK", "PERMISSION_DENIED")
+    signed, denied = records(daemon, "Sign")
+    assert signed["who"] == denied["who"] == "token:" + guarded.issuer.claims()["sub"]
+    assert {"iss": guarded.issuer.url, "run_id": "81"}.items() <= signed["claims"].items()
+    assert "email" not in signed["claims"]
+    assert (denied["denied"], denied["items"][0]["key"]) == (True, "root")
+
+    stranger = guarded.stranger()
+    assert {outcome(stranger) for _ in range(50)} == {"UNAUTHENTICATED"}
+    daemon.stop()
+    assert sum(c["calls"] for r in records(daemon, "denials") for c in r["counts"]) == 50
+    assert len(records(daemon, "Sign")) == 2
+
+
 def test_a_key_that_refuses_is_recorded(daemon: Daemon) -> None:
     daemon.api.KeyGen(name="a")
     requests = [{"key": "b"}, {"key": "a"}, {"key": "a", "deterministic": True}]
@@ -75,7 +138,20 @@ def test_no_message_or_secret_is_logged(daemon: Daemon) -> None:
 
 def test_a_callers_text_stays_text(daemon: Daemon) -> None:
     rng = random.Random(2)
-    pieces = ['"', "\\", "\n", "\r", "\0", "\x1b[2J", "\x7f", "é", "\u2028", "😀", '","hash":"', "}"]
+    pieces = [
+        '"',
+        "\\",
+        "\n",
+        "\r",
+        "\0",
+        "\x1b[2J",
+        "\x7f",
+        "é",
+        "\u2028",
+        "😀",
+        '","hash":"',
+        "}",
+    ]
     names = ["".join(rng.choices(pieces, k=rng.randint(1, 12))) + "!" for _ in range(40)]
     for name in [*names, "x" + "é" * 5000]:
         with fails("INVALID_ARGUMENT"):
@@ -119,13 +195,17 @@ def test_after_sigkill_every_received_signature_is_in_the_log(new_daemon: NewDae
             pinned = pin(daemon)
         request = {"key": "a", "message": b"m"}
         calls = [
-            api.begin("Sign", **request) if i % 8 else api.begin("BatchSign", requests=[request] * 64)
+            api.begin("Sign", **request)
+            if i % 8
+            else api.begin("BatchSign", requests=[request] * 64)
             for i in range(600)
         ]
         calls[rng.randrange(200, 400)].result()
         daemon.stop(signal.SIGKILL)
         for reply in (call.result() for call in calls if call.code() == grpc.StatusCode.OK):
-            responses = [r.response for r in reply.results] if hasattr(reply, "results") else [reply]
+            responses = (
+                [r.response for r in reply.results] if hasattr(reply, "results") else [reply]
+            )
             received += [challenge(response.signature) for response in responses]
         verify(daemon, daemon.audit_dir, *pinned)
     assert len(received) > 1000

@@ -17,6 +17,7 @@ import stored_format
 from custody import backup_parts, join_backup, ok, refused, shares
 from harness import MIB, Daemon, NewDaemon, all_keys, fails
 from stored_format import sql
+from wrapping import import_key
 
 
 class Saved(NamedTuple):
@@ -122,6 +123,52 @@ def test_a_restore_never_overwrites(saved: Saved, daemon: Daemon, new_daemon: Ne
     assert list(all_keys(other.api)) == [*saved.keys, mine]
 
 
+def test_a_backup_carries_versions_states_and_settings(new_daemon: NewDaemon) -> None:
+    old = new_daemon().start("--destroy-delay-seconds", "0")
+    old.api.KeyGen(name="a", context=b"c", verify_after_sign=True, allow_deterministic=True)
+    import_key(old.api, name="kem", algorithm="X-Wing", seed=bytes(32))
+    for _ in range(3):
+        old.api.RotateKey(name="a")
+    old.api.DisableKey(name="a", version=2)
+    with old.logs("Destroyed version 1"):
+        old.api.DestroyKey(name="a", version=1)
+    ok(old, "backup", "init", "shares")
+    ok(old, "backup", "create", "backup")
+    command = restore(old.home / "backup", old.home / "shares")
+    new = new_daemon().start()
+    ok(new, *command)
+    for name in ("a", "kem"):
+        assert new.api.ListKeyVersions(name=name) == old.api.ListKeyVersions(name=name)
+    item = {"key": "a", "version": 3, "message": b"m", "context": b"c", "deterministic": True}
+    assert new.api.Sign(**item) == old.api.Sign(**item)
+
+    # What has happened since the backup stands.
+    old.api.DisableKey(name="kem")
+    with old.logs("Destroyed version 3"):
+        old.api.DestroyKey(name="a", version=3)
+    assert "restored: 0" in ok(old, *command, "--seal-key-file", old.seal_key_file)
+    with fails("FAILED_PRECONDITION", "is destroyed"):
+        old.api.Sign(**item)
+    with fails("FAILED_PRECONDITION", "is disabled"):
+        old.api.Encapsulate(key="kem")
+
+
+def test_a_restored_destruction_can_be_cancelled_again(new_daemon: NewDaemon) -> None:
+    old = new_daemon().start("--destroy-delay-seconds", "100")
+    old.api.KeyGen(name="a")
+    [scheduled] = old.api.DestroyKey(name="a").versions
+    ok(old, "backup", "init", "shares")
+    ok(old, "backup", "create", "backup")
+    new = new_daemon().start()
+    ok(new, *restore(old.home / "backup", old.home / "shares"))
+    restored = new.api.GetKey(name="a").key
+    assert restored.state == scheduled.state
+    assert restored.destroy_time >= scheduled.create_time + 7 * 86400
+    new.api.CancelDestruction(name="a")
+    new.api.EnableKey(name="a")
+    assert new.api.Sign(key="a", message=b"").signature
+
+
 def test_only_the_seal_secret_chooses_who_reads_a_backup(daemon: Daemon) -> None:
     assert not api.METHODS["Backup"].input_type.fields
     assert "no recovery key" in refused(daemon, "backup", "create", "backup")
@@ -148,13 +195,16 @@ def test_a_damaged_record_is_reported_and_the_rest_are_saved(
     daemon: Daemon, new_daemon: NewDaemon
 ) -> None:
     keys = [daemon.api.KeyGen(name=name).key for name in "ab"]
+    keys[0] = daemon.api.RotateKey(name="a").key
     ok(daemon, "backup", "init", "shares")
     daemon.stop()
-    sql(daemon, "UPDATE keys SET sealed_secret = x'00' WHERE name = 'a'")
+    sql(daemon, "UPDATE keys SET sealed_secret = x'00' WHERE name = 'a' AND version = 1")
     assert 'lacks key "a"' in refused(daemon.start(), "backup", "create", "backup")
     other = new_daemon().start()
     ok(other, *restore(daemon.home / "backup", daemon.home / "shares"))
-    assert list(all_keys(other.api)) == keys[1:]
+    assert list(all_keys(other.api)) == keys
+    with fails("ALREADY_EXISTS"):  # Or a stranger's key could take the lost version's place.
+        other.api.KeyGen(name="a")
 
 
 def test_a_malformed_restore_stream(daemon: Daemon) -> None:
@@ -190,9 +240,8 @@ def clone_key(daemon: Daemon, count: int) -> None:
         database.executemany(insert, (row(f"k{i:06}") for i in range(count)))
 
 
-def test_100_000_keys_take_constant_memory_and_hold_nothing_up(
-    daemon: Daemon, new_daemon: NewDaemon
-) -> None:
+def test_100_000_keys_take_constant_memory_and_hold_nothing_up(new_daemon: NewDaemon) -> None:
+    daemon = new_daemon().start()
     key = daemon.api.KeyGen(name="a", algorithm="ML-DSA-44").key
     ok(daemon, "backup", "init", "shares")
     daemon.stop()
@@ -211,7 +260,7 @@ def test_100_000_keys_take_constant_memory_and_hold_nothing_up(
 
     assert "saved: 100001" in ok(daemon, "backup", "create", "backup")
     assert (daemon.home / "backup").stat().st_size > 130 * MIB
-    other = new_daemon().start()
+    other = new_daemon(ordinary_user=True, memlock=8 * MIB).start()
     assert "restored: 100001" in ok(other, *restore(daemon.home / "backup", daemon.home / "shares"))
     assert max(each.memory_use("VmHWM") for each in (daemon, other)) < 64 * MIB
     signature = other.api.Sign(key="k099998", message=b"m").signature

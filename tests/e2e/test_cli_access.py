@@ -49,7 +49,11 @@ def test_policy_check_explains_a_decision(guarded: Guarded) -> None:
     assert b"OK. Rules: 2. Issuers: 1." in ok(home, "policy", "check")
     claims = f"--claim iss={guarded.issuer.url} --claim aud=pqsign --claim repository_id=7\x1b"
     for arguments, status, said in [
-        ("--token token --key release/a", 0, r'is for a socket.\nRule "job" \(line \d+\) allows it'),
+        (
+            "--token token --key release/a",
+            0,
+            r'is for a socket.\nRule "job" \(line \d+\) allows it',
+        ),
         ("--token token --key root", 1, r"covers only release/\*.\nDENIED"),
         ("--token token --key release/a --operation sign-mu", 1, "does not allow sign-mu"),
         (f"{claims} --key release/a", 1, r"needs repository_id 74, and the caller has 7\\x1b"),

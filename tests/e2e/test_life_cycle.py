@@ -83,6 +83,15 @@ def test_an_old_version_still_decapsulates(daemon: Daemon) -> None:
             call(key="a")
 
 
+def test_the_cli_never_guesses_a_ciphertexts_version(daemon: Daemon) -> None:
+    ok(daemon, "key", "create", "a", "--algorithm", "X-Wing")
+    secret = ok(daemon, "encapsulate", "--key", "a", "old")
+    ok(daemon, "key", "rotate", "a")
+    assert "give --key-version" in refused(daemon, "decapsulate", "--key", "a", "old")
+    assert ok(daemon, "decapsulate", "--key", "a", "old", "--key-version", "1") == secret
+    assert b"--key-version 2" in daemon.cli("encapsulate", "--key", "a", "new").stderr
+
+
 def test_one_of_many_racing_rotations_wins(daemon: Daemon) -> None:
     daemon.api.KeyGen(name="a")
     calls = [daemon.api.begin("RotateKey", name="a", version=1) for _ in range(20)]

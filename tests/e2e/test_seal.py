@@ -258,7 +258,11 @@ def test_each_step_is_in_an_audit_log_that_verifies(daemon: Daemon, held: Path) 
     assert done["SetRecoveryKey"][0]["recovery_key_id"] in recovery[0].read_text()
     assert done["Backup"][0]["saved"] == done["Restore"][0]["kept"] == 1
     assert done["Seal"][0]["sealed"]
-    assert [(i["number"], i["sealed"]) for i in done["Unseal"]] == [(1, True), (2, True), (4, False)]
+    assert [(i["number"], i["sealed"]) for i in done["Unseal"]] == [
+        (1, True),
+        (2, True),
+        (4, False),
+    ]
 
 
 @needs_root

@@ -185,6 +185,11 @@ def test_a_stop_signal_drains_calls(daemon: Daemon, stop: signal.Signals) -> Non
     assert daemon.start().api.Verify(key="a", message=b"late", signature=signature).valid
 
 
+def test_a_hangup_changes_nothing(daemon: Daemon) -> None:
+    os.kill(daemon.pid, signal.SIGHUP)
+    assert daemon.api.KeyGen(name="a").key.version == 1
+
+
 def test_draining_gives_up_on_a_stalled_call(new_daemon: NewDaemon) -> None:
     daemon = new_daemon().start("--drain-seconds", "0")
     parts, call = open_upload(daemon)
