@@ -114,7 +114,9 @@ absl::Status RunDaemon(const Config& config) {
   ABSL_ASSIGN_OR_RETURN(const Backend backend, Backend::Find(config.backend));
   ABSL_RETURN_IF_ERROR(KnownAnswerTest(backend));
   ABSL_RETURN_IF_ERROR(KemKnownAnswerTest(backend));
-  if (config.listen) ABSL_RETURN_IF_ERROR(CheckTlsFilesExist(config.tls));
+  if (config.listen) {
+    ABSL_RETURN_IF_ERROR(CheckTlsFilesExist(config.tls));
+  }
   ABSL_RETURN_IF_ERROR(CheckPolicyFile(config));
 
   ABSL_ASSIGN_OR_RETURN(const std::unique_ptr<LockedMemory> memory,

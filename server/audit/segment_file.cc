@@ -54,7 +54,9 @@ absl::StatusOr<std::unique_ptr<SegmentFile>> SegmentFile::Create(
   previous.Append(SegmentEntry(previous), line);
   const std::filesystem::path path = folder / SegmentName(previous.seq);
   // An earlier try may have failed after it made the file.
-  if (!Exists(path)) ABSL_RETURN_IF_ERROR(CreateFile(path, AsBytes(line)));
+  if (!Exists(path)) {
+    ABSL_RETURN_IF_ERROR(CreateFile(path, AsBytes(line)));
+  }
   ABSL_RETURN_IF_ERROR(SyncName(path));
   return Open(path);
 }

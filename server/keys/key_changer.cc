@@ -107,7 +107,9 @@ absl::Status KeyChanger::DestroyDue() {
         ++damaged;
       }
     }
-    if (!tombstones.empty()) ABSL_RETURN_IF_ERROR(Bury(tombstones));
+    if (!tombstones.empty()) {
+      ABSL_RETURN_IF_ERROR(Bury(tombstones));
+    }
   }
   if (!log_may_hold_secrets_) return absl::OkStatus();
   if (const absl::Status purged = store.PurgeLog(); !purged.ok()) {

@@ -217,7 +217,9 @@ absl::StatusOr<std::vector<bool>> Store::Insert(
           "SELECT 1 FROM keys WHERE name = ? AND version >= ? LIMIT 1",
           {record.name, record.version},
           [&](Sqlite::Row) { is_next = false; }));
-      if (is_next) ABSL_RETURN_IF_ERROR(InsertOne(record).status());
+      if (is_next) {
+        ABSL_RETURN_IF_ERROR(InsertOne(record).status());
+      }
       inserted.push_back(is_next);
     }
     return absl::OkStatus();

@@ -17,6 +17,7 @@
 #include "formats/audit/entry.h"
 #include "formats/custody.h"
 #include "google/protobuf/descriptor.h"
+#include "google/protobuf/descriptor.pb.h"
 #include "google/protobuf/message.h"
 #include "policy/permission.h"
 #include "server/access/gate.h"
