@@ -110,8 +110,9 @@ class Upload final : public grpc::ServerReadReactor<grpc::ByteBuffer>,
     ABSL_RETURN_IF_ERROR(exchange_.audit().Health());
     const Message message = hasher_->Finish();
     operation_.step =
-        SignStep{message, response_.mutable_response()->mutable_signature(),
-                 /*was_uploaded=*/true};
+        SignStep{.message = message,
+                 .signature = response_.mutable_response()->mutable_signature(),
+                 .was_uploaded = true};
     operation_.bytes_to_hash = 0;
     return absl::OkStatus();
   }
