@@ -50,6 +50,13 @@ absl::StatusOr<std::unique_ptr<Journal>> Journal::Open(
                         segments.empty()
                             ? SegmentFile::Create(folder, {})
                             : SegmentFile::Open(segments.back().path));
+  // Nor would one chain under two keys ever verify.
+  if (segment->was_signed() && !Exists(key.file())) {
+    return absl::FailedPreconditionError(
+        absl::StrCat("the audit key ", key.file().string(),
+                     " is missing. Put it back, or move ", folder.string(),
+                     " away to begin a new log under a new key"));
+  }
   return absl::WrapUnique(
       new Journal(folder, segment_size, key, std::move(segment)));
 }

@@ -18,6 +18,7 @@
 #include "absl/status/status.h"
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "common/input_file.h"
 #include "core/bytes.h"
@@ -94,6 +95,8 @@ absl::Status SegmentFile::FindHead() {
         "from it. `pqsign audit verify` finds the damage");
   }
   head_ = last->head();
+  was_signed_ =
+      absl::StrContains(tail, absl::StrCat(R"("event":")", kCheckpointEvent));
   size_ = offset + tail.size();
   return absl::OkStatus();
 }

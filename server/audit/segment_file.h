@@ -35,6 +35,9 @@ class SegmentFile {
   size_t size() const { return size_; }
   size_t torn_bytes() const { return torn_bytes_; }
 
+  // Whether Open saw a checkpoint near the end.
+  bool was_signed() const { return was_signed_; }
+
   // Whether an Append found that someone had deleted or replaced the file.
   bool deleted() const { return deleted_; }
 
@@ -49,6 +52,7 @@ class SegmentFile {
   size_t size_ = 0;  // Up to the end of the last record, without its line end.
   size_t torn_bytes_ = 0;
   bool end_is_unknown_ = true;
+  bool was_signed_ = false;
   bool deleted_ = false;
 };
 

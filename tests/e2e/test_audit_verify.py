@@ -149,6 +149,8 @@ def test_the_daemon_refuses_a_log_that_it_cannot_continue(daemon: Daemon) -> Non
     file.write_bytes(whole)
     (daemon.data_dir / "audit.key").write_bytes(bytes(60))
     assert_refused("belongs to another store")
+    (daemon.data_dir / "audit.key").unlink()
+    assert_refused("audit.key is missing")
 
 
 def test_a_log_of_format_1_stays_readable(log: Sample) -> None:

@@ -263,5 +263,21 @@ def test_100_000_keys_take_constant_memory_and_hold_nothing_up(new_daemon: NewDa
     other = new_daemon(ordinary_user=True, memlock=8 * MIB).start()
     assert "restored: 100001" in ok(other, *restore(daemon.home / "backup", daemon.home / "shares"))
     assert max(each.memory_use("VmHWM") for each in (daemon, other)) < 64 * MIB
+
+    # An ordinary user with 8 MiB of locked memory holds them all.
+    other.stop()
+    assert other.start().memory_use("VmRSS") < 50 * MIB
+    names = [line.split()[0] for line in ok(other, "key", "list").splitlines()]
+    assert names == ["a", *(f"k{i:06}" for i in range(99_999)), "z"]
+    rng = random.Random(5)
+    for _ in range(8):  # Four times what the cache holds.
+        items = [{"key": name, "message": b"m"} for name in rng.sample(names, 512)]
+        signed = other.api.BatchSign(requests=items).results
+        checks = [
+            i | {"signature": s.response.signature} for i, s in zip(items, signed, strict=True)
+        ]
+        assert all(r.response.valid for r in other.api.BatchVerify(requests=checks).results)
+    assert other.metric("pqsign_cache_entries", cache="stored_keys") == 1024
+    assert other.metric("pqsign_locked_bytes") <= 8 * MIB
     signature = other.api.Sign(key="k099998", message=b"m").signature
     assert daemon.api.Verify(key=key.name, message=b"m", signature=signature).valid

@@ -77,7 +77,7 @@ def test_other_files_are_refused_with_the_cause(daemon: Daemon) -> None:
         ("pkey -in ec.pem -traditional", '"EC PRIVATE KEY"'),
         ("pkey -in ec.pem -traditional -aes128 -passout pass:x", "encrypted"),
         ("genpkey -algorithm ED25519", "ED25519"),
-        ("genpkey -algorithm ML-KEM-768", "2.16.840.1.101.3.4.4.2"),
+        ("genpkey -algorithm SLH-DSA-SHA2-128s", "2.16.840.1.101.3.4.3.20"),
         ("pkey -in key.pem -provparam ml-dsa.output_formats=oqskeypair", "2560"),
     ]:
         (daemon.home / "bad").write_bytes(openssl(daemon, command))

@@ -250,14 +250,15 @@ def test_no_copy_of_a_destroyed_secret_is_in_the_files(new_daemon: NewDaemon) ->
     daemon = new_daemon().start("--destroy-delay-seconds", "0")
     api, rng = daemon.api, random.Random(7)
     names = [f"k{rng.getrandbits(32)}" for _ in range(300)]
-    for name in names:  # Rows of many sizes, so that pages fill unevenly.
-        api.KeyGen(name=name, algorithm=rng.choice(["ML-KEM-512", "X-Wing", "ML-DSA-87"]))
-    history = [sealed_secrets(daemon)]
+    sizes = ["ML-KEM-512", "X-Wing", "ML-DSA-87"]  # So that pages fill unevenly.
+    for call in [api.begin("KeyGen", name=name, algorithm=rng.choice(sizes)) for name in names]:
+        call.result()
+    history = []
     doomed = rng.sample(names, 150)
     for method, chosen in [("DisableKey", names), ("EnableKey", names), ("DestroyKey", doomed)]:
-        for name in rng.sample(chosen, len(chosen)):
-            getattr(api, method)(name=name)
         history.append(sealed_secrets(daemon))
+        for call in [api.begin(method, name=name) for name in rng.sample(chosen, len(chosen))]:
+            call.result()
     wait_until(lambda: [k.state for k in all_keys(api)].count(DESTROYED) == 150, "the destruction")
     wait_until(lambda: (daemon.data_dir / "keys.db-wal").stat().st_size == 0, "the log's purge")
 

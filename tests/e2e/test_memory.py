@@ -1,14 +1,11 @@
 """Where secrets are and are not, seen from outside the daemon."""
 
-import collections
 import hashlib
 import os
-import random
 import re
 import subprocess
 import sys
 from pathlib import Path
-from typing import Any
 
 import pytest
 from cryptography.hazmat.primitives import serialization
@@ -16,7 +13,7 @@ from cryptography.hazmat.primitives.asymmetric import ec, ed25519, x25519
 
 import oracle
 import stored_format
-from harness import MIB, Daemon, NewDaemon, all_keys, needs_root
+from harness import MIB, Daemon, NewDaemon, needs_root
 from memory_scan import holds, mappings, writable_memory
 
 
@@ -218,30 +215,3 @@ def test_daemons_of_one_user_run_side_by_side(new_daemon: NewDaemon) -> None:
     for daemon in daemons:
         daemon.api.KeyGen(name="a")
     assert len({daemon.api.Sign(key="a", message=b"").signature for daemon in daemons}) == 6
-
-
-def test_an_ordinary_user_holds_100_000_keys(new_daemon: NewDaemon) -> None:
-    daemon = new_daemon(ordinary_user=True, memlock=8 * MIB).start()
-    names = [f"k{i:06}" for i in range(100_000)]
-    window: collections.deque[Any] = collections.deque()
-    for name in names:
-        window.append(daemon.api.begin("KeyGen", name=name, algorithm="ML-DSA-44"))
-        if len(window) > 200:
-            window.popleft().result()
-    for call in window:
-        call.result()
-
-    daemon.stop()
-    daemon.start()
-    assert daemon.memory_use("VmRSS") < 50 * MIB
-    assert [key.name for key in all_keys(daemon.api)] == names
-    rng = random.Random(5)
-    for _ in range(8):  # Four times what the cache holds.
-        items = [{"key": name, "message": b"m"} for name in rng.sample(names, 512)]
-        signed = daemon.api.BatchSign(requests=items).results
-        checks = [
-            i | {"signature": s.response.signature} for i, s in zip(items, signed, strict=True)
-        ]
-        assert all(r.response.valid for r in daemon.api.BatchVerify(requests=checks).results)
-    assert daemon.metric("pqsign_cache_entries", cache="stored_keys") == 1024
-    assert daemon.metric("pqsign_locked_bytes") <= 8 * MIB

@@ -110,7 +110,7 @@ DAMAGE: dict[str, Callable[[bytes], bytes]] = {
     "cut short": lambda file: file[: len(file) // 2],
     "header": lambda file: bytes(100) + file[100:],
     "last page": lambda file: file[:-16384] + b"\xff" * 16384,
-    "index entry": lambda file: file[:-1] + b"z",
+    "index entry": lambda file: file[:-16385] + b"z" + file[-16384:],
     "schema": lambda file: file.replace(b"sealed_secret", b"sealed_secrex"),
 }
 
