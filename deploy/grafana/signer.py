@@ -8,7 +8,7 @@ from grafana_foundation_sdk.models.common import GraphThresholdsStyleMode
 from grafana_foundation_sdk.models.dashboard import Dashboard, Threshold, ThresholdsMode
 
 from deploy.grafana.panels import board, graph, heat_map
-from deploy.grafana.queries import active, rate, ratio, series
+from deploy.grafana.queries import active, rate, ratio, series, total
 
 ALERT_DRIFT = 0.05
 
@@ -20,6 +20,7 @@ def _hedged_in_an_hour(what: str) -> str:
 def dashboard() -> Dashboard:
     theory = series("sign_expected_attempts")
     signatures = _hedged_in_an_hour("signatures")
+    in_use = active(total(series("hedged_signatures_total"), "algorithm"))
     allowed = [
         Threshold(color="red"),
         Threshold(value=-ALERT_DRIFT, color="green"),
@@ -39,7 +40,7 @@ def dashboard() -> Dashboard:
                             rate("hedged_attempts_total", by="algorithm"),
                             rate("hedged_signatures_total", by="algorithm"),
                         ),
-                        "{{algorithm}} in theory": f"max by (algorithm) ({theory})",
+                        "{{algorithm}} in theory": f"max by (algorithm) ({theory}) and {in_use}",
                     },
                 ).decimals(2),
                 graph(

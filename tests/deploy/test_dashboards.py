@@ -86,8 +86,10 @@ def test_panel_has_data(prometheus, panel):
 
 
 def test_attempts_panels_agree_with_theory(prometheus):
-    theory = prometheus.values(QUERIES["signer: Attempts per signature: B"])
+    theory = prometheus.values('pqsign_sign_expected_attempts{algorithm=~"ML-DSA-.*"}')
     assert sorted(theory) == pytest.approx([3.91, 4.36, 5.14], abs=0.01)
+    drawn = prometheus.values(QUERIES["signer: Attempts per signature: B"])
+    assert drawn == pytest.approx([5.14], abs=0.01)  # Only for the algorithm in use.
     # 5% is over six standard errors.
     measured = prometheus.values(QUERIES["signer: Attempts per signature: A"])
     assert measured == pytest.approx([5.14], rel=0.05)
