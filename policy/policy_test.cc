@@ -110,7 +110,7 @@ TEST(Policy, ErrorsGiveTheLineAndTheCause) {
       {"ref:", "repository_id:", "line 8: \"repository_id\" is given twice"},
       {"[sign]", "[administer]", "line 10: \"allow\" has \"administer\""},
       {"[sign]", "[]", "line 10: \"allow\" needs a value"},
-      {"[release/*]", "[a?]", "line 9: \"keys\" has \"a?\""},
+      {"[release/*]", "[a+]", "line 9: \"keys\" has \"a+\""},
       {"[release/*]", "[*]", "Put quotes round"},
       {"10/minute", "0/minute", "line 11: \"rate\" must be like"},
       {"10/minute", "10", "line 11: \"rate\" must be like"},

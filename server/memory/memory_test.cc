@@ -22,7 +22,7 @@ constexpr size_t kMiB = size_t{1} << 20;
 TEST(MemoryPlanTest, EightMiBKeepsTheWholeCache) {
   for (const size_t cpus : {1, 2, 8, 64, 1024}) {
     const MemoryPlan plan = MemoryPlan::Fit(8 * kMiB, cpus, {}, {});
-    EXPECT_EQ(plan.workers, std::min<size_t>(cpus, 13));
+    EXPECT_EQ(plan.workers, std::min<size_t>(cpus, 12));
     EXPECT_EQ(plan.cached_keys, MemoryPlan::kDefaultCachedKeys);
   }
 }
