@@ -172,9 +172,10 @@ absl::StatusOr<std::unique_ptr<Store>> Store::Open(
   ABSL_RETURN_IF_ERROR(unseal(seal));
 
   writer.SetCheckpointOnClose(true);
+  // The read opens a new store's log, without which a checkpoint fails.
   for (const char* setting :
        {"PRAGMA journal_mode = WAL", "PRAGMA synchronous = FULL",
-        "PRAGMA secure_delete = ON"}) {
+        "PRAGMA secure_delete = ON", "SELECT format FROM store"}) {
     if (const absl::Status status = writer.Run(setting); !status.ok()) {
       return CannotOpen(path, status);
     }

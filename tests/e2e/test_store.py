@@ -42,6 +42,11 @@ def test_first_start_makes_private_files_and_says_to_back_up(daemon: Daemon) -> 
         assert stat.S_IMODE(path.stat().st_mode) == (0o600 if path.is_file() else 0o700), path
 
 
+def test_a_first_run_logs_no_error(daemon: Daemon) -> None:
+    daemon.stop()
+    assert [line for line in daemon.log.splitlines() if line.startswith("E")] == []
+
+
 def test_sigkill_during_creation_loses_no_acknowledged_key(new_daemon: NewDaemon) -> None:
     daemon = new_daemon()
     rng = random.Random(4)
