@@ -133,7 +133,7 @@ Outcome ListKeys(const ConnectionOptions& daemon) {
   ABSL_ASSIGN_OR_RETURN(const Client client, Client::Create(daemon));
   std::vector<std::pair<std::string, std::string>> rows;
   int width = 0;
-  const absl::Status listed = client.ListKeys(
+  absl::Status listed = client.ListKeys(
       [&](const v1::Key& key) {
         rows.emplace_back(Printable(key.name()), Describe(key));
         width = std::max(width, static_cast<int>(rows.back().first.size()));
