@@ -114,7 +114,9 @@ absl::Status RunDaemon(const Config& config) {
   ABSL_ASSIGN_OR_RETURN(const Backend backend, Backend::Find(config.backend));
   ABSL_RETURN_IF_ERROR(KnownAnswerTest(backend));
   ABSL_RETURN_IF_ERROR(KemKnownAnswerTest(backend));
-  if (config.listen) ABSL_RETURN_IF_ERROR(CheckTlsFilesExist(config.tls));
+  if (config.listen) {
+    ABSL_RETURN_IF_ERROR(CheckTlsFilesExist(config.tls));
+  }
   ABSL_RETURN_IF_ERROR(CheckPolicyFile(config));
 
   ABSL_ASSIGN_OR_RETURN(const std::unique_ptr<LockedMemory> memory,
@@ -157,12 +159,13 @@ absl::Status RunDaemon(const Config& config) {
   audit.AppendAndSign(std::move(start)).IgnoreError();
   SignSealChanges(root, audit, audit_key);
   Admission admission(config.max_pending_mib << 20);
-  KeyManager keys(keyring, *memory, *registry,
-                  absl::Seconds(config.destroy_delay_seconds));
+  const absl::Duration destroy_delay =
+      absl::Seconds(config.destroy_delay_seconds);
+  KeyManager keys(keyring, audit, *memory, *registry, destroy_delay);
   keys.DestroyDueKeys();
   Engine engine(keyring, *memory, *registry, backend,
                 config.public_key_cache_size);
-  Custodian custodian(keyring, *memory, *registry);
+  Custodian custodian(keyring, *memory, *registry, destroy_delay);
   ExportSetup(*registry, *memory, backend);
   ExportAdmission(*registry, admission);
   ExportSandbox(*registry, sandbox);

@@ -18,6 +18,7 @@
 #include "absl/status/status.h"
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "common/input_file.h"
 #include "core/bytes.h"
@@ -54,7 +55,9 @@ absl::StatusOr<std::unique_ptr<SegmentFile>> SegmentFile::Create(
   previous.Append(SegmentEntry(previous), line);
   const std::filesystem::path path = folder / SegmentName(previous.seq);
   // An earlier try may have failed after it made the file.
-  if (!Exists(path)) ABSL_RETURN_IF_ERROR(CreateFile(path, AsBytes(line)));
+  if (!Exists(path)) {
+    ABSL_RETURN_IF_ERROR(CreateFile(path, AsBytes(line)));
+  }
   ABSL_RETURN_IF_ERROR(SyncName(path));
   return Open(path);
 }
@@ -92,6 +95,8 @@ absl::Status SegmentFile::FindHead() {
         "from it. `pqsign audit verify` finds the damage");
   }
   head_ = last->head();
+  was_signed_ =
+      absl::StrContains(tail, absl::StrCat(R"("event":")", kCheckpointEvent));
   size_ = offset + tail.size();
   return absl::OkStatus();
 }
