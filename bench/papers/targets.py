@@ -21,7 +21,8 @@ class Target(NamedTuple):
 
 
 def _targets(schemes: Iterable[str]) -> Iterator[Target]:
-    yield from (Target("sign", name, standard, 1.1) for name, standard in LEVELS.items())
+    for name, standard in LEVELS.items():
+        yield from (Target("sign", name + variant, standard, 1.1) for variant in ("", "-AES"))
     yield from (Target("sign", f"{name}-TurboSHAKE", name, 1.0) for name in LEVELS)
     for name in schemes:
         if composite := re.fullmatch(r"MLDSA(\d+)-(.+)-SHA\d+", name):

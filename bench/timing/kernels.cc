@@ -12,10 +12,18 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstdio>
+#include <cstring>
 #include <random>
 #include <vector>
 
 #include "core/internal/parameters.h"
+#include "core/kem/compare.h"
+#include "core/kem/encoding.h"
+#include "core/kem/field.h"
+#include "core/kem/ntt.h"
+#include "core/kem/poly.h"
+#include "core/kem/products.h"
+#include "core/kem/sampling.h"
 #include "core/kernels/challenge.h"
 #include "core/kernels/ntt.h"
 #include "core/kernels/packing.h"
@@ -166,6 +174,47 @@ void MeasureBytes() {
   });
 }
 
+// The first half of `in`, as 16-bit coefficients: each second one is zero.
+template <class KemPoly>
+KemPoly AsKem(const Poly& in) {
+  KemPoly out;
+  std::memcpy(&out, &in, sizeof(out));
+  return out;
+}
+
+void MeasureKem() {
+  Measure("kem-ntt", kem::kModulus, [](const Poly& in) {
+    kem::NttPoly out;
+    kem::Ntt(AsKem<kem::Poly>(in), out);
+    return out;
+  });
+  Measure("kem-product-and-inverse-ntt", kem::kModulus, [](const Poly& in) {
+    auto product = AsKem<kem::NttPoly>(in);
+    kem::Multiplier<1> multiplier;
+    multiplier.Set(0, product);
+    multiplier.Dot(&product, product);
+    kem::Poly out;
+    kem::InverseNtt(product, out);
+    return out;
+  });
+  Measure("kem-compress", kem::kModulus, [](const Poly& in) {
+    auto poly = AsKem<kem::Poly>(in);
+    for (I16& v : poly.vectors) v = kem::Decompress<10>(kem::Compress<10>(v));
+    return poly;
+  });
+  Measure("kem-noise", INT32_MAX, [](const Poly& in) {
+    kem::Noise<3, 1, 1> noise;
+    std::memcpy(noise.streams, &in, sizeof(noise.streams));
+    kem::NttPoly out;
+    noise.Transform(0, out);
+    return out;
+  });
+  Measure("kem-compare", INT32_MAX, [](const Poly& in) {
+    const auto* bytes = reinterpret_cast<const uint8_t*>(&in);
+    return kem::DifferenceMask<sizeof(in) / 2>(bytes, bytes + sizeof(in) / 2);
+  });
+}
+
 }  // namespace
 }  // namespace pqsign::internal::PQSIGN_TARGET
 
@@ -173,4 +222,5 @@ int main() {
   pqsign::internal::PQSIGN_TARGET::MeasureTransforms();
   pqsign::internal::PQSIGN_TARGET::MeasureRounding();
   pqsign::internal::PQSIGN_TARGET::MeasureBytes();
+  pqsign::internal::PQSIGN_TARGET::MeasureKem();
 }

@@ -240,19 +240,34 @@ TEST_P(MlDsaVectors, CctvAccumulatedHashes) {
 // These messages are chosen so that attempts occur at their average rate.
 TEST_P(MlDsaVectors, CctvBenchmarkMessagesTakeTheMeanAttempts) {
   const SigningKey key = KeyFromSeed(std::string(32, '\0'));
-  const json& messages =
-      ReadVectors(absl::StrCat("cctv/benchmark/", algorithm().name, ".json"));
   std::string signature(algorithm().signature_size, '\0');
-  double attempts = 0;
-  for (const json& entry : messages) {
-    const auto& message = entry.get_ref<const std::string&>();
-    SignJob job = {&key, *Message::Pure(AsBytes(message)),
-                   Randomness::Deterministic(), AsMutableBytes(signature)};
-    SignBatch({&job, 1});
-    attempts += job.report.attempts;
+  for (const char* suffix : {".json", ".alt.json"}) {
+    const json& messages =
+        ReadVectors(absl::StrCat("cctv/benchmark/", algorithm().name, suffix));
+    double attempts = 0;
+    for (const json& entry : messages) {
+      const auto& message = entry.get_ref<const std::string&>();
+      SignJob job = {&key, *Message::Pure(AsBytes(message)),
+                     Randomness::Deterministic(), AsMutableBytes(signature)};
+      SignBatch({&job, 1});
+      attempts += job.report.attempts;
+    }
+    EXPECT_NEAR(attempts / static_cast<double>(messages.size()),
+                algorithm().mean_attempts, 0.15);
   }
-  EXPECT_NEAR(attempts / static_cast<double>(messages.size()),
-              algorithm().mean_attempts, 0.15);
+}
+
+TEST_P(MlDsaVectors, JoseAndCoseExamples) {
+  for (const char* suffix : {".jose.json", ".cose.json"}) {
+    const json& example = ReadVectors(
+        absl::StrCat("jose-cose/ML_DSA_", algorithm().name.substr(7), suffix));
+    const SigningKey key = KeyFromSeed(Hex(example, "priv"));
+    EXPECT_EQ(AsText(key.verifying_key().encoded()),
+              Hex(example, "raw_public_key"));
+    const std::string message = Hex(example, "raw_to_be_signed");
+    EXPECT_TRUE(Verify(key.verifying_key(), *Message::Pure(AsBytes(message)),
+                       AsBytes(Hex(example, "raw_signature"))));
+  }
 }
 
 PQSIGN_TEST_ALL_VARIANTS(MlDsaVectors, "ML-DSA");

@@ -41,12 +41,15 @@ def our_leaks(*leak):
     result = checkers.run(command, *leak)
     assert result.returncode == 0, result.stdout + result.stderr
     assert b"checked MLDSA87-ECDSA-P521-SHA512" in result.stdout
-    return re.findall(r" at 0x\w+: (.*pqsign::.*)", result.stderr.decode())
+    # A leak in memcmp or the like belongs to its caller.
+    in_libc = r"(?: 0x\w+: .*(?:vg_replace|vgpreload|libc\.so).*\n.* by)*"
+    return re.findall(rf" at{in_libc} 0x\w+: (.*pqsign::.*)", result.stderr.decode())
 
 
 def test_the_public_api_adds_no_leak():
     assert our_leaks() == []
 
 
-def test_a_planted_leak_of_a_classical_secret_is_caught():
-    assert "Leak" in our_leaks("address")[0]
+@pytest.mark.parametrize("leak", ["address", "memcmp"])
+def test_a_planted_leak_of_a_classical_secret_is_caught(leak):
+    assert "Leak" in our_leaks(leak)[0]
