@@ -24,12 +24,15 @@
 namespace pqsign {
 namespace {
 
+absl::Status CannotRead() {
+  return absl::ErrnoToStatus(errno, "cannot read the uploaded backup");
+}
+
 absl::StatusOr<std::string> ReadBytes(FILE* file, size_t size) {
   std::string bytes(size, '\0');
   if (std::fread(bytes.data(), 1, size, file) == size) return bytes;
-  return std::ferror(file) != 0
-             ? absl::ErrnoToStatus(errno, "cannot read the uploaded backup")
-             : DamagedBackup("it is cut short");
+  return std::ferror(file) != 0 ? CannotRead()
+                                : DamagedBackup("it is cut short");
 }
 
 absl::StatusOr<int64_t> ReadNumber(FILE* file) {
@@ -49,7 +52,7 @@ absl::StatusOr<std::string> ReadString(FILE* file) {
 }
 
 absl::Status ReadPreamble(FILE* file) {
-  std::rewind(file);
+  if (std::fseek(file, 0, SEEK_SET) != 0) return CannotRead();
   if (ReadBytes(file, kBackupMagic.size()).value_or("") != kBackupMagic) {
     return absl::InvalidArgumentError(
         "this is not a pqsign backup, or it was copied as text");
