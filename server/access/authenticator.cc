@@ -45,7 +45,7 @@ Authenticator::Result Authenticator::Lookup(LruCache<Principal>& cache,
     return absl::UnauthenticatedError(
         absl::StrCat("the ", NameOf(subject->kind), " has expired"));
   }
-  const auto principal =
+  auto principal =
       std::make_shared<Principal>(Principal::Of(*subject, *rulebook_.grants()));
   principal->generation = generation;
   // Anyone can get good tokens from a public issuer.
