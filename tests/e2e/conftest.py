@@ -6,7 +6,7 @@ from typing import Any
 
 import pytest
 
-pytest.register_assert_rewrite("harness")
+pytest.register_assert_rewrite("harness", "stored_format")
 
 from guarded import Guarded  # noqa: E402
 from harness import Daemon, NewDaemon  # noqa: E402

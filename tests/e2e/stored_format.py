@@ -50,3 +50,9 @@ def snapshot(daemon: Daemon) -> dict[Path, bytes]:
     """Every byte of the data and configuration folders."""
     folders = (daemon.data_dir, daemon.seal_key_file.parent)
     return {p: p.read_bytes() for folder in folders for p in folder.rglob("*") if p.is_file()}
+
+
+def assert_refused_untouched(daemon: Daemon, cause: str) -> None:
+    before = snapshot(daemon)
+    assert cause in daemon.refusal()
+    assert snapshot(daemon) == before

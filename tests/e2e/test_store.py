@@ -13,18 +13,12 @@ from cryptography.hazmat.primitives.ciphers.aead import AESGCMSIV
 
 import stored_format
 from harness import Daemon, NewDaemon, all_keys, fails
-from stored_format import snapshot, sql
+from stored_format import assert_refused_untouched, snapshot, sql
 
 
 def assert_signs(daemon: Daemon, name: str) -> None:
     signature = daemon.api.Sign(key=name, message=b"m").signature
     assert daemon.api.Verify(key=name, message=b"m", signature=signature).valid
-
-
-def assert_refused_untouched(daemon: Daemon, cause: str) -> None:
-    before = snapshot(daemon)
-    assert cause in daemon.refusal()
-    assert snapshot(daemon) == before
 
 
 @pytest.fixture
