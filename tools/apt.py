@@ -54,6 +54,13 @@ def unpack_binary(package: str, destination: Path) -> None:
         subprocess.run(["dpkg-deb", "--extract", archive, destination], check=True)
 
 
+def unpack_with_dependencies(package: str, destination: Path) -> None:
+    """Unpacks what installing a package would add to this system."""
+    command = [*_apt_get(), "install", "--simulate", "--no-install-recommends", package]
+    for name in re.findall(r"(?m)^Inst (\S+)", subprocess.check_output(command, text=True)):
+        unpack_binary(name, destination)
+
+
 def unpack_source(package: str, destination: Path) -> None:
     """Unpacks the upstream tarball of a source package."""
     with tempfile.TemporaryDirectory() as folder:

@@ -33,6 +33,7 @@ def test_holds_the_programs_protos_and_licences(tree):
     protos = sorted(tree.glob("proto/pqsign/v1/*.proto"))
     subprocess.run(["protoc", f"-I{tree / 'proto'}", "-o/dev/null", *protos], check=True)
     assert (tree / "LICENSE").read_text() == (ROOT / "LICENSE").read_text()
+    assert (tree / "systemd/pqsignd.service").is_file()
     licensed = {folder.name for folder in (tree / "licenses").iterdir() if any(folder.glob("*"))}
     assert {"boringssl", "civetweb", "cli11", "libgrpc", "libstdcxx", "openssl"} <= licensed
     assert {"jwt-cpp", "libcurl", "libseccomp", "nlohmann_json"} <= licensed

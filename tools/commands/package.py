@@ -36,6 +36,7 @@ def write_archive(output: Path) -> Path:
         licences.copy_to(tree / "licenses")
         shutil.copyfile(ROOT / "LICENSE", tree / "LICENSE")
         shutil.copytree(ROOT / "proto", tree / "proto", ignore=shutil.ignore_patterns("*.bazel"))
+        shutil.copytree(ROOT / "deploy/systemd", tree / "systemd")
         archive = Path(scratch, f"{name}.tar.gz")
         subprocess.run(["tar", *TAR_FLAGS, "-czf", archive.name, name], cwd=scratch, check=True)
         return archive.replace(output / archive.name)
