@@ -4,6 +4,11 @@ load("//third_party:repositories.bzl", "boringssl_repository", "conda_repository
 
 conda_repository(name = "conda")
 
+conda_repository(
+    name = "p11_kit",
+    variable = "PQSIGN_P11_KIT",
+)
+
 boringssl_repository(name = "boringssl")
 
 local_repository(

@@ -19,6 +19,7 @@
 #include "absl/strings/str_split.h"
 #include "client/address.h"
 #include "client/channel.h"
+#include "client/retry_policy.h"
 #include "common/bearer.h"
 #include "common/key_settings.h"
 #include "common/limits.h"
@@ -113,6 +114,7 @@ struct Client::Connection {
   absl::StatusOr<Response> Call(Method<Stub, Request, Response> method,
                                 const Request& request) const {
     const auto deadline = options.Deadline();
+    absl::Status awaiting;
     while (true) {
       grpc::ClientContext context;
       context.set_deadline(deadline);
@@ -120,10 +122,15 @@ struct Client::Connection {
       const grpc::Status status =
           (StubOf<Stub>().*method)(&context, request, &response);
       if (status.ok()) return response;
-      if (!status.error_message().starts_with(kAwaitingIssuer) ||
-          std::chrono::system_clock::now() + 2 * kIssuerPause > deadline) {
+      if (status.error_code() == grpc::StatusCode::DEADLINE_EXCEEDED &&
+          !awaiting.ok()) {
+        return awaiting;
+      }
+      // That refusal comes before any work, so even KeyGen may be repeated.
+      if (!status.error_message().starts_with(kAwaitingIssuer)) {
         return Explain(status);
       }
+      awaiting = FromGrpc(status);
       std::this_thread::sleep_for(kIssuerPause);
     }
   }
@@ -243,7 +250,12 @@ Client::Client(std::shared_ptr<const Connection> connection)
     : connection_(std::move(connection)) {}
 
 absl::StatusOr<Client> Client::Create(const ConnectionOptions& options) {
-  ABSL_ASSIGN_OR_RETURN(const auto channel, OpenChannel(options));
+  grpc::ChannelArguments retries;
+  retries.SetServiceConfigJSON(kRetryPolicy);
+  retries.SetInt(GRPC_ARG_PER_RPC_RETRY_BUFFER_SIZE, kMaxRetriedSize);
+  retries.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, kFirstReconnectMs);
+  retries.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, kLongestReconnectMs);
+  ABSL_ASSIGN_OR_RETURN(const auto channel, OpenChannel(options, retries));
   return Client(std::make_shared<Connection>(
       Connection{.options = options,
                  .channel = channel,
@@ -361,12 +373,14 @@ absl::StatusOr<v1::VerifyResponse> Client::Verify(
 
 Client::Results<v1::SignResponse> Client::SignAll(
     std::span<const v1::SignRequest> requests) const {
+  if (requests.size() == 1) return {Sign(requests.front())};
   return connection_->CallInBatches<v1::SignResponse>(&SigningStub::BatchSign,
                                                       requests);
 }
 
 Client::Results<v1::VerifyResponse> Client::VerifyAll(
     std::span<const v1::VerifyRequest> requests) const {
+  if (requests.size() == 1) return {Verify(requests.front())};
   return connection_->CallInBatches<v1::VerifyResponse>(
       &SigningStub::BatchVerify, requests);
 }

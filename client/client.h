@@ -23,7 +23,9 @@
 
 namespace pqsign {
 
-// Calls block, and each has the options' timeout. Any number of threads may use
+// Calls block, and each has the options' timeout. Within it, those that are
+// safe to repeat are retried for a moment while the daemon is away or
+// overloaded: client/retry_policy.h lists them. Any number of threads may use
 // one client, and its copies share a connection.
 class Client {
  public:
@@ -37,8 +39,8 @@ class Client {
   // should return that error.
   using Sink = absl::FunctionRef<absl::Status(ByteView)>;
 
-  // Fails if the address or a TLS file is bad. The daemon is not contacted yet:
-  // if it is away, calls fail at once with Unavailable.
+  // Fails if the address or a TLS file is bad, or there is no good token. The
+  // daemon is not contacted yet: if it is away, calls fail with Unavailable.
   static absl::StatusOr<Client> Create(const ConnectionOptions& options = {});
 
   // Fails unless the standard health service says SERVING.

@@ -26,9 +26,14 @@ struct ConnectionOptions {
   std::string token;
   std::string token_file;
 
-  bool HasToken() const { return !token.empty() || !token_file.empty(); }
+  // With neither, a CI job's own token for this audience is fetched.
+  std::string audience;
 
-  // For each call.
+  bool HasToken() const {
+    return !token.empty() || !token_file.empty() || !audience.empty();
+  }
+
+  // For each call, with all its retries.
   std::chrono::duration<double> timeout = std::chrono::seconds(30);
 
   std::chrono::system_clock::time_point Deadline() const {

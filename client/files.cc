@@ -1,21 +1,27 @@
 #include "client/files.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <cstdint>
 #include <cstdio>
 #include <filesystem>
+#include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <system_error>
+#include <utility>
+#include <vector>
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/random/random.h"
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
+#include "client/signal_hold.h"
 #include "common/input_file.h"
 
 namespace pqsign {
@@ -42,17 +48,29 @@ absl::Status Pour(Source source, int fd, std::string_view name) {
   return source([&](ByteView piece) { return WriteAll(fd, piece, name); });
 }
 
-// Its errors call the file `name`.
+// Starts the contents on their way to the disk. Its errors call the file
+// `name`.
 absl::Status CreateFrom(Source source, const std::string& path, mode_t mode,
-                        std::string_view name) {
+                        std::string_view name, bool wait_for_disk) {
   const int fd =
       open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
   if (fd < 0) return LastError(name);
   absl::Status status = Pour(source, fd, name);
-  if (status.ok() && fdatasync(fd) != 0) status = LastError(name);
-  close(fd);
+  if (!wait_for_disk) {
+    sync_file_range(fd, 0, 0, SYNC_FILE_RANGE_WRITE);  // Only a hint.
+  } else if (status.ok() && fdatasync(fd) != 0) {
+    status = LastError(name);
+  }
+  if (close(fd) != 0 && status.ok()) status = LastError(name);
   if (!status.ok()) unlink(path.c_str());
   return status;
+}
+
+absl::Status Sync(const fs::path& path, std::string_view name) {
+  const int fd = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (fd < 0) return LastError(name);
+  const absl::Cleanup closer = [fd] { close(fd); };
+  return fsync(fd) == 0 ? absl::OkStatus() : LastError(name);
 }
 
 bool IsDeviceOrPipe(const std::string& path) {
@@ -66,6 +84,46 @@ absl::StatusOr<fs::path> Resolve(const std::string& path) {
   fs::path target = fs::weakly_canonical(fs::path(".") / path, error);
   if (error) return absl::ErrnoToStatus(error.value(), path);
   return target;
+}
+
+// The new contents of a file, under another name in its folder.
+struct Draft {
+  static absl::StatusOr<Draft> Write(const std::string& name, Source source) {
+    ABSL_ASSIGN_OR_RETURN(const fs::path target, Resolve(name));
+    thread_local absl::BitGen random;
+    const fs::path path =
+        target.parent_path() /
+        absl::StrCat(".pqsign-", absl::Hex(absl::Uniform<uint64_t>(random)));
+    ABSL_RETURN_IF_ERROR(
+        CreateFrom(source, path, 0666, name, /*wait_for_disk=*/false));
+    return Draft{name, path, target, absl::OkStatus()};
+  }
+
+  void WaitForDisk() { status = Sync(path, name); }
+
+  // Renames it or, after any failure, removes it.
+  absl::Status PutInPlace() {
+    if (status.ok() && rename(path.c_str(), target.c_str()) != 0) {
+      status = LastError(name);
+    }
+    if (!status.ok()) unlink(path.c_str());
+    return status;
+  }
+
+  std::string name;
+  fs::path path;
+  fs::path target;
+  absl::Status status;
+};
+
+std::optional<FileId> IdOf(const std::string& path, int standard_stream) {
+  struct stat file = {};
+  const int failed = path == kStandardStream ? fstat(standard_stream, &file)
+                                             : stat(path.c_str(), &file);
+  if (failed != 0 || !(S_ISREG(file.st_mode) || S_ISBLK(file.st_mode))) {
+    return std::nullopt;
+  }
+  return FileId(file.st_dev, file.st_ino);
 }
 
 }  // namespace
@@ -104,30 +162,50 @@ absl::Status ReplaceFileFrom(const std::string& path, Source source) {
     const absl::Cleanup closer = [fd] { close(fd); };
     return Pour(source, fd, path);
   }
-  ABSL_ASSIGN_OR_RETURN(const fs::path target, Resolve(path));
-  const fs::path draft =
-      target.parent_path() /
-      absl::StrCat(".pqsign-",
-                   absl::Hex(absl::Uniform<uint64_t>(absl::BitGen())));
-  ABSL_RETURN_IF_ERROR(CreateFrom(source, draft, 0666, path));
-  if (rename(draft.c_str(), target.c_str()) == 0) return absl::OkStatus();
-  absl::Status status = LastError(path);
-  unlink(draft.c_str());
-  return status;
+  ABSL_ASSIGN_OR_RETURN(Draft draft, Draft::Write(path, source));
+  draft.WaitForDisk();
+  return draft.PutInPlace();
+}
+
+void ReplaceFiles(std::span<const Replacement> files) {
+  std::vector<const Replacement*> regular;
+  for (const Replacement& file : files) {
+    if (file.path == kStandardStream || IsDeviceOrPipe(file.path)) {
+      *file.outcome = ReplaceFile(file.path, file.contents);
+    } else {
+      regular.push_back(&file);
+    }
+  }
+  const SignalHold hold;
+  std::vector<std::pair<Draft, absl::Status*>> drafts;
+  for (const Replacement* file : regular) {
+    absl::StatusOr<Draft> draft = Draft::Write(
+        file->path, [file](FileSink sink) { return sink(file->contents); });
+    *file->outcome = draft.status();
+    if (draft.ok()) drafts.emplace_back(*std::move(draft), file->outcome);
+  }
+  // With no rename between them, one commit of the journal serves for all.
+  for (auto& [draft, outcome] : drafts) draft.WaitForDisk();
+  for (auto& [draft, outcome] : drafts) *outcome = draft.PutInPlace();
+}
+
+std::optional<FileId> InputId(const std::string& path) {
+  return IdOf(path, STDIN_FILENO);
+}
+
+std::optional<FileId> OutputId(const std::string& path) {
+  return IdOf(path, STDOUT_FILENO);
 }
 
 absl::Status SyncName(const std::string& path) {
   ABSL_ASSIGN_OR_RETURN(const fs::path target, Resolve(path));
-  const int fd = open(target.parent_path().c_str(), O_RDONLY | O_CLOEXEC);
-  if (fd < 0) return LastError(path);
-  const absl::Cleanup closer = [fd] { close(fd); };
-  return fsync(fd) == 0 ? absl::OkStatus() : LastError(path);
+  return Sync(target.parent_path(), path);
 }
 
 absl::Status CreateFile(const std::string& path, ByteView contents,
                         mode_t mode) {
   return CreateFrom([&](FileSink sink) { return sink(contents); }, path, mode,
-                    path);
+                    path, /*wait_for_disk=*/true);
 }
 
 }  // namespace pqsign

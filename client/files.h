@@ -5,7 +5,10 @@
 
 #include <sys/types.h>
 
+#include <optional>
+#include <span>
 #include <string>
+#include <utility>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
@@ -27,6 +30,21 @@ absl::Status ReplaceFile(const std::string& path, ByteView contents);
 using FileSink = absl::FunctionRef<absl::Status(ByteView)>;
 absl::Status ReplaceFileFrom(const std::string& path,
                              absl::FunctionRef<absl::Status(FileSink)> source);
+
+// The same for many files, which wait for the disk together. Each gets its own
+// outcome.
+struct Replacement {
+  std::string path;
+  ByteView contents;
+  absl::Status* outcome;
+};
+void ReplaceFiles(std::span<const Replacement> files);
+
+// Tells files apart, whatever their names. Only one that stores what is written
+// to it has an identity. They differ in which stream "-" stands for.
+using FileId = std::pair<dev_t, ino_t>;
+std::optional<FileId> InputId(const std::string& path);
+std::optional<FileId> OutputId(const std::string& path);
 
 // Puts the name of a new file or folder on disk, by syncing its parent.
 absl::Status SyncName(const std::string& path);

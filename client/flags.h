@@ -1,5 +1,5 @@
-// The parts of a command line that pqsign and pqsign-load share. CLI11 is slow
-// to compile, so only their two main files include this.
+// The parts of a command line that the client programs share. CLI11 is slow to
+// compile, so only their main files include this.
 
 #ifndef PQSIGN_CLIENT_FLAGS_H_
 #define PQSIGN_CLIENT_FLAGS_H_
@@ -84,6 +84,8 @@ inline void AddConnectionFlags(CLI::App& app, ConnectionOptions& options) {
       "This client's private key, in place of client-key.pem");
   add("--token-file", "PQSIGN_TOKEN_FILE", "FILE", options.token_file,
       "An OIDC token to call with; PQSIGN_TOKEN can hold the token itself");
+  add("--audience", "PQSIGN_AUDIENCE", "TEXT", options.audience,
+      "With no other token, get the CI job's own for this audience");
   // It has no flag, since any user can read a command line.
   if (const char* token = std::getenv("PQSIGN_TOKEN")) options.token = token;
   AddSecondsFlag(app, "--timeout", options.timeout, 0.001, "For each call")

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -11,6 +12,7 @@
 #include "absl/status/status.h"
 #include "absl/status/status_macros.h"
 #include "absl/strings/str_cat.h"
+#include "client/job_token.h"
 #include "common/bearer.h"
 #include "common/input_file.h"
 
@@ -19,6 +21,8 @@ namespace {
 
 namespace rpc = grpc::experimental;
 using Clock = std::chrono::steady_clock;
+
+constexpr std::chrono::seconds kRetryAfter(1);
 
 class AddHeader final : public rpc::Interceptor {
  public:
@@ -39,30 +43,32 @@ class AddHeader final : public rpc::Interceptor {
 
 class TokenSender final : public rpc::ClientInterceptorFactoryInterface {
  public:
-  TokenSender(std::string token, std::string file)
-      : file_(std::move(file)), token_(std::move(token)) {}
+  using Source = std::function<absl::StatusOr<FreshToken>()>;
+
+  TokenSender(FreshToken first, Source source)
+      : source_(std::move(source)), token_(std::move(first)) {}
 
   rpc::Interceptor* CreateClientInterceptor(rpc::ClientRpcInfo*) override {
     const std::scoped_lock lock(mutex_);
-    if (!file_.empty() && Clock::now() - read_ > std::chrono::seconds(1)) {
-      read_ = Clock::now();
-      token_ = ReadTokenFile(file_).value_or(token_);
+    if (Clock::now() - renewed_ > token_.renew_after) {
+      token_ = source_().value_or(FreshToken{token_.text, kRetryAfter});
+      renewed_ = Clock::now();
     }
-    return new AddHeader(absl::StrCat(kBearerPrefix, token_));
+    return new AddHeader(absl::StrCat(kBearerPrefix, token_.text));
   }
 
  private:
-  const std::string file_;
+  const Source source_;
   std::mutex mutex_;
-  std::string token_;
-  Clock::time_point read_ = Clock::now();
+  FreshToken token_;
+  Clock::time_point renewed_ = Clock::now();
 };
 
-}  // namespace
-
-absl::StatusOr<std::unique_ptr<rpc::ClientInterceptorFactoryInterface>>
-NewTokenSender(const ConnectionOptions& options) {
+absl::StatusOr<FreshToken> GetToken(const ConnectionOptions& options) {
   const std::string& file = options.token_file;
+  if (file.empty() && options.token.empty()) {
+    return FetchJobToken(options.audience);
+  }
   if (file == kStandardStream) {
     return absl::InvalidArgumentError(
         "a token cannot come from standard input, which is for messages");
@@ -71,8 +77,19 @@ NewTokenSender(const ConnectionOptions& options) {
                                                ? CleanToken(options.token)
                                                : ReadTokenFile(file));
   std::error_code ignored;
-  const bool again = std::filesystem::is_regular_file(file, ignored);
-  return std::make_unique<TokenSender>(std::move(token), again ? file : "");
+  return FreshToken{std::move(token),
+                    std::filesystem::is_regular_file(file, ignored)
+                        ? std::chrono::seconds(1)
+                        : Clock::duration::max()};
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<rpc::ClientInterceptorFactoryInterface>>
+NewTokenSender(const ConnectionOptions& options) {
+  ABSL_ASSIGN_OR_RETURN(FreshToken first, GetToken(options));
+  return std::make_unique<TokenSender>(std::move(first),
+                                       [options] { return GetToken(options); });
 }
 
 }  // namespace pqsign

@@ -12,9 +12,10 @@
 
 namespace pqsign {
 
-// Fails if the token, or its file, is bad now. A regular file is read again
-// each second that it is needed, as Kubernetes replaces tokens before they
-// expire. If that fails, the last good token is sent.
+// Fails if there is no good token now. A job's token is renewed as it ages. A
+// regular file is read again each second that it is needed, as Kubernetes
+// replaces tokens before they expire. If either fails, the last good token is
+// sent.
 absl::StatusOr<
     std::unique_ptr<grpc::experimental::ClientInterceptorFactoryInterface>>
 NewTokenSender(const ConnectionOptions& options);

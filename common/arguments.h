@@ -10,12 +10,12 @@
 
 namespace pqsign {
 
-// CLI11 reads the value [[aabb]] as an escaped [ab]. Escaping such a value once
-// more delivers it as it was typed.
+// CLI11 reads the value [a,b] as a list, and [[aabb]] as an escaped [ab].
+// Escaping such a value delivers it as it was typed.
 inline std::string KeepBrackets(std::string_view argument) {
   const size_t start = argument.starts_with("--") ? argument.find('=') + 1 : 0;
   const std::string_view value = argument.substr(start);
-  if (!value.starts_with("[[") || !value.ends_with("]]")) {
+  if (!value.starts_with('[') || !value.ends_with(']')) {
     return std::string(argument);
   }
   std::string escaped(argument.substr(0, start));

@@ -8,10 +8,12 @@ from pathlib import Path
 
 import pytest
 
-from tools.toolchain import CONDA, DAEMON, PROGRAMS
+from tools.toolchain import CONDA, DAEMON, PKCS11_HELPER, PROGRAMS
 
 LIBCRYPTO = CONDA["main"].path / "lib/libcrypto.so"
-each_program = pytest.mark.parametrize("program", PROGRAMS, ids=lambda path: path.name)
+each_program = pytest.mark.parametrize(
+    "program", (*PROGRAMS, PKCS11_HELPER), ids=lambda path: path.name
+)
 
 
 def symbols(file: Path, *flags: str) -> set[str]:

@@ -35,6 +35,8 @@ QEMU = Install("qemu", "qemu-user-static", _install_qemu)
 
 DAEMON = ROOT / "bazel-bin/server/pqsignd"
 PROGRAMS = (DAEMON, ROOT / "bazel-bin/client/pqsign", ROOT / "bazel-bin/client/pqsign-load")
+PKCS11_MODULE = ROOT / "bazel-bin/client/pkcs11/libpqsign-pkcs11.so"
+PKCS11_HELPER = PKCS11_MODULE.with_name("pqsign-pkcs11-helper")
 
 
 def clang_flags() -> list[str]:
@@ -55,6 +57,7 @@ def _bazel_launcher() -> Install:
     boringssl = Path(checkout).resolve() if checkout else _BORINGSSL.ensure()
     options = [
         f"--repo_env=PQSIGN_CONDA={CONDA['main'].ensure()}",
+        f"--repo_env=PQSIGN_P11_KIT={CONDA['pkcs11'].ensure()}",
         f"--repo_env=PQSIGN_BORINGSSL={boringssl}",
         f"--disk_cache={CACHE / 'bazel-disk-cache'}",
     ]

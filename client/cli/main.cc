@@ -18,9 +18,9 @@
 #include "client/cli/kem.h"
 #include "client/cli/key.h"
 #include "client/cli/key_file.h"
+#include "client/cli/policy.h"
 #include "client/cli/seal.h"
 #include "client/cli/seal_grammar.h"
-#include "client/cli/policy.h"
 #include "client/cli/signature.h"
 #include "client/cli/tls.h"
 #include "client/connection_options.h"
@@ -194,18 +194,32 @@ class CommandLine {
   }
 
   void AddMessage(CLI::App& command) {
+    // CLI11's own conversion would read the name {} as no files at all.
+    const auto take = [this](const CLI::results_t& names) {
+      signature_.files = names;
+      return true;
+    };
     command
-        .add_option("FILE", signature_.file,
-                    "The message, of any size; - is standard input")
+        .add_option("FILE", take,
+                    "The messages, of any size; - is standard input")
+        ->expected(1, -1)
+        ->allow_extra_args()
         ->required();
+    command.add_flag("--json", signature_.json,
+                     "Print an array, with an object for each file");
+    command
+        .add_option("-j,--jobs", signature_.jobs,
+                    "Threads (default: two to a CPU, and at most 16)")
+        ->type_name("N")
+        ->check(Between(1, 256));
     AddContext(command, signature_.context,
                "Up to 255 bytes that signer and verifier agree on (default: "
                "the one that the key is bound to, or none)");
   }
 
   void AddSignCommand() {
-    CLI::App& sign = AddCommand(app_, "sign", "Sign a file", [this] {
-      return SignFile(daemon_, signature_);
+    CLI::App& sign = AddCommand(app_, "sign", "Sign files", [this] {
+      return SignFiles(daemon_, signature_);
     });
     AddKeyName(sign, signature_.key)->required();
     AddVersion(sign, signature_.version);
@@ -220,8 +234,8 @@ class CommandLine {
 
   void AddVerifyCommand() {
     CLI::App& verify =
-        AddCommand(app_, "verify", "Check a file's signature",
-                   [this] { return VerifyFile(daemon_, signature_); });
+        AddCommand(app_, "verify", "Check files' signatures",
+                   [this] { return VerifyFiles(daemon_, signature_); });
     CLI::Option* public_key = AddEitherKey(verify, signature_);
     verify
         .add_flag("--allow-experimental", signature_.allow_experimental,

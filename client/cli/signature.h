@@ -1,4 +1,4 @@
-// pqsign sign and verify. Both hash the file here, so the daemon sees only mu
+// pqsign sign and verify. Both hash each file here, so the daemon sees only mu
 // or a digest, unless it will not sign that.
 
 #ifndef PQSIGN_CLIENT_CLI_SIGNATURE_H_
@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "client/cli/key_file.h"
 #include "client/connection_options.h"
@@ -15,7 +16,7 @@
 namespace pqsign {
 
 struct SignatureArguments {
-  std::string file;
+  std::vector<std::string> files;
   std::string signature_file;  // Empty for the default.
   std::string key;
   uint32_t version = 0;
@@ -23,12 +24,14 @@ struct SignatureArguments {
   bool deterministic = false;          // Only for signing.
   KeyFile public_key;  // If it has a path, verifies in place of `key`.
   bool allow_experimental = false;  // Only with `public_key`.
+  bool json = false;
+  unsigned jobs = 0;  // 0 for the default.
 };
 
-Outcome SignFile(const ConnectionOptions& daemon,
-                 const SignatureArguments& arguments);
-Outcome VerifyFile(const ConnectionOptions& daemon,
-                   const SignatureArguments& arguments);
+Outcome SignFiles(const ConnectionOptions& daemon,
+                  const SignatureArguments& arguments);
+Outcome VerifyFiles(const ConnectionOptions& daemon,
+                    const SignatureArguments& arguments);
 
 }  // namespace pqsign
 

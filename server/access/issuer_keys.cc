@@ -16,7 +16,7 @@
 #include "absl/time/clock.h"
 #include "absl/time/time.h"
 #include "common/bearer.h"
-#include "server/access/https.h"
+#include "common/https.h"
 
 namespace pqsign {
 namespace {

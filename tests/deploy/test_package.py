@@ -84,6 +84,14 @@ def test_signs_over_mutual_tls(tree):
         )
 
 
+def test_the_pkcs11_module_signs_through_its_own_helper(tree):
+    with contextlib.closing(Daemon()) as daemon:
+        daemon.start().api.KeyGen(name="k")
+        host = [sys.executable, ROOT / "tests/e2e/pkcs11_host.py", "brings_nothing"]
+        env = daemon.env | {"PYTHONPATH": str(ROOT)}
+        subprocess.run([*host, tree / "pkcs11/libpqsign-pkcs11.so"], env=env, check=True)
+
+
 @pytest.mark.skipif(not (ROOT / ".git").exists(), reason="not a git checkout")
 def test_version_names_the_commit(tree):
     head = subprocess.check_output(["git", "rev-parse", "--short=12", "HEAD"], cwd=ROOT, text=True)

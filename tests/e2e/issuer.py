@@ -8,6 +8,7 @@ import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
+from urllib.parse import parse_qs, urlsplit
 
 from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.asymmetric import ec, padding, rsa, utils
@@ -15,6 +16,8 @@ from cryptography.hazmat.primitives.asymmetric import ec, padding, rsa, utils
 from authority import Authority
 
 DISCOVERY = "/.well-known/openid-configuration"
+JOB_TOKEN = "/job?api-version=2.0"
+JOB_SECRET = "the-jobs.own_secret"
 
 
 def base64url(data: bytes) -> str:
@@ -68,6 +71,8 @@ class Issuer:
         self.status = 200
         self.discovery: dict[str, str] = {}
         self.requests: list[str] = []
+        self.job_claims: dict[str, Any] = {}
+        self.audiences: list[str] = []  # Of the tokens that jobs have been given.
         self.answering = threading.Event()
         self.answering.set()
         issuer = self
@@ -78,7 +83,10 @@ class Issuer:
                 issuer.answering.wait()
                 own = {"issuer": issuer.url, "jwks_uri": f"{issuer.url}/jwks"} | issuer.discovery
                 body = json.dumps(own) if self.path == DISCOVERY else issuer.key_set()
-                self.send_response(issuer.status)
+                status = issuer.status
+                if self.path.startswith(JOB_TOKEN):
+                    status, body = issuer.answer_job(self.path, self.headers["Authorization"])
+                self.send_response(status)
                 self.send_header("Content-Length", str(len(body)))
                 self.end_headers()
                 self.wfile.write(body.encode())
@@ -113,6 +121,21 @@ class Issuer:
 
     def token(self, **changes: Any) -> str:
         return self.keys[0].sign(self.claims(**changes))
+
+    def job_environment(self) -> dict[str, str]:
+        """Lets a job ask for tokens with `job_claims`, as in GitHub Actions."""
+        return {
+            "ACTIONS_ID_TOKEN_REQUEST_URL": self.url + JOB_TOKEN,
+            "ACTIONS_ID_TOKEN_REQUEST_TOKEN": JOB_SECRET,
+            "SSL_CERT_FILE": str(self.ca_file),
+        }
+
+    def answer_job(self, path: str, authorization: str | None) -> tuple[int, str]:
+        if authorization != f"Bearer {JOB_SECRET}":
+            return 401, "{}"
+        (audience,) = parse_qs(urlsplit(path).query)["audience"]
+        self.audiences.append(audience)
+        return 200, json.dumps({"value": self.token(aud=audience, **self.job_claims)})
 
     def close(self) -> None:
         self.answering.set()

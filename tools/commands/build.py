@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from tools import bazel, toolchain
+from tools.cache import ROOT
 
 
 def programs(*flags: str) -> None:
-    bazel.build(*flags, *(f"//{path.parent.name}:{path.name}" for path in toolchain.PROGRAMS))
+    files = (*toolchain.PROGRAMS, toolchain.PKCS11_MODULE, toolchain.PKCS11_HELPER)
+    paths = (file.relative_to(ROOT / "bazel-bin") for file in files)
+    bazel.build(*flags, *(f"//{path.parent}:{path.name}" for path in paths))
 
 
 def main(arguments: list[str]) -> int:

@@ -6,7 +6,7 @@ import re
 import subprocess
 from pathlib import Path
 
-from tools.toolchain import CONDA, PROGRAMS
+from tools.toolchain import CONDA, PKCS11_HELPER, PKCS11_MODULE, PROGRAMS
 
 PREFIX = CONDA["main"].path
 
@@ -16,7 +16,7 @@ NOWHERE = b"/nonexistent"
 
 def libraries() -> list[Path]:
     """What the programs load from the toolchain, which is all but glibc, under the loaded names."""
-    listing = subprocess.check_output(["ldd", *PROGRAMS], text=True)
+    listing = subprocess.check_output(["ldd", *PROGRAMS, PKCS11_HELPER], text=True)
     paths = {Path(path) for path in re.findall(r"=> (/.*) \(0x", listing)}
     return sorted(path for path in paths if path.is_relative_to(PREFIX))
 
@@ -38,5 +38,7 @@ def _copy(source: Path, folder: Path, library_path: str) -> None:
 def copy_to(tree: Path) -> None:
     for program in PROGRAMS:
         _copy(program, tree / "bin", "$ORIGIN/../lib")
+    for file in (PKCS11_MODULE, PKCS11_HELPER):
+        _copy(file, tree / "pkcs11", "$ORIGIN/../lib")
     for library in libraries():
         _copy(library, tree / "lib", "$ORIGIN")

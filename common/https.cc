@@ -1,4 +1,4 @@
-#include "server/access/https.h"
+#include "common/https.h"
 
 #include <curl/curl.h>
 
@@ -8,8 +8,10 @@
 #include <memory>
 #include <stop_token>
 #include <string>
+#include <string_view>
 
 #include "absl/status/status.h"
+#include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 
@@ -41,7 +43,8 @@ std::filesystem::path SystemRoots() {
 
 absl::StatusOr<std::string> HttpsGet(const std::string& url,
                                      const std::filesystem::path& roots,
-                                     std::stop_token stop) {
+                                     std::stop_token stop,
+                                     const std::string& bearer) {
   const std::unique_ptr<CURL, void (*)(CURL*)> curl(curl_easy_init(),
                                                     curl_easy_cleanup);
   CURLcode result = curl == nullptr ? CURLE_FAILED_INIT : CURLE_OK;
@@ -52,7 +55,11 @@ absl::StatusOr<std::string> HttpsGet(const std::string& url,
   std::string body;
   set(CURLOPT_URL, url.c_str());
   set(CURLOPT_PROTOCOLS_STR, "https");
-  set(CURLOPT_USERAGENT, "pqsignd");
+  set(CURLOPT_USERAGENT, "pqsign");
+  if (!bearer.empty()) {
+    set(CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
+    set(CURLOPT_XOAUTH2_BEARER, bearer.c_str());
+  }
   // libcurl's own defaults are paths on the machine that built it.
   set(CURLOPT_CAINFO, roots.c_str());
   set(CURLOPT_CAPATH, static_cast<const char*>(nullptr));
@@ -76,6 +83,18 @@ absl::StatusOr<std::string> HttpsGet(const std::string& url,
       absl::StrCat(absl::CHexEscape(url), ": ",
                    result == CURLE_OK ? absl::StrCat("HTTP status ", code)
                                       : curl_easy_strerror(result)));
+}
+
+std::string WithParameter(std::string url, std::string_view name,
+                          std::string_view value) {
+  absl::StrAppend(&url, url.find('?') == std::string::npos ? "?" : "&", name,
+                  "=");
+  for (const unsigned char c : value) {
+    url += absl::ascii_isalnum(c)
+               ? std::string(1, static_cast<char>(c))
+               : absl::StrCat("%", absl::Hex(c, absl::kZeroPad2));
+  }
+  return url;
 }
 
 }  // namespace pqsign

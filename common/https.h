@@ -1,11 +1,12 @@
 // Fetching a small document.
 
-#ifndef PQSIGN_SERVER_ACCESS_HTTPS_H_
-#define PQSIGN_SERVER_ACCESS_HTTPS_H_
+#ifndef PQSIGN_COMMON_HTTPS_H_
+#define PQSIGN_COMMON_HTTPS_H_
 
 #include <filesystem>
 #include <stop_token>
 #include <string>
+#include <string_view>
 
 #include "absl/status/statusor.h"
 
@@ -18,8 +19,13 @@ std::filesystem::path SystemRoots();
 // or within a second of `stop`. The error quotes nothing of the answer.
 absl::StatusOr<std::string> HttpsGet(const std::string& url,
                                      const std::filesystem::path& roots,
-                                     std::stop_token stop);
+                                     std::stop_token stop,
+                                     const std::string& bearer = "");
+
+// Adds to the query of `url`, escaping `value`.
+std::string WithParameter(std::string url, std::string_view name,
+                          std::string_view value);
 
 }  // namespace pqsign
 
-#endif  // PQSIGN_SERVER_ACCESS_HTTPS_H_
+#endif  // PQSIGN_COMMON_HTTPS_H_

@@ -1,0 +1,1 @@
+"""What the PKCS #11 module adds to the latency of a Sign call."""

@@ -1,0 +1,34 @@
+// Signing or verifying a message that has been hashed here.
+
+#ifndef PQSIGN_CLIENT_HASHED_REQUEST_H_
+#define PQSIGN_CLIENT_HASHED_REQUEST_H_
+
+#include <cstdint>
+#include <string_view>
+
+#include "core/bytes.h"
+#include "core/message.h"
+
+namespace pqsign {
+
+// A SignRequest or a VerifyRequest for what a MessageHasher gave. A mu is tied
+// to one public key, so `version` must be that key's.
+template <typename Request>
+Request HashedRequest(std::string_view key, uint32_t version,
+                      const Message& hashed) {
+  Request request;
+  request.set_key(key);
+  request.set_version(version);
+  if (hashed.is_mu()) {
+    request.set_mu(AsText(hashed.body()));
+  } else {
+    request.mutable_prehash()->set_hash(hashed.hash());
+    request.mutable_prehash()->set_digest(AsText(hashed.body()));
+    request.set_context(AsText(hashed.context()));
+  }
+  return request;
+}
+
+}  // namespace pqsign
+
+#endif  // PQSIGN_CLIENT_HASHED_REQUEST_H_

@@ -1,0 +1,4 @@
+{
+  global: C_GetFunctionList; C_GetInterface; C_GetInterfaceList;
+  local: *;
+};

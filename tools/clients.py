@@ -1,0 +1,37 @@
+"""Other people's software, which the tests use as clients."""
+
+from __future__ import annotations
+
+import ctypes.util
+import re
+from pathlib import Path
+
+from tools import apt, conda, pypi
+from tools.cache import Install
+
+# These run on the toolchain's Python, whichever one installs them.
+_PYTHON = re.findall(r"(?m)^python==(\S+)", (conda.PINS / "python.txt").read_text())[0]
+PYTHON_PKCS11 = pypi.package(
+    f"python-{_PYTHON}-pkcs11", "python-pkcs11==0.10.1", f"--python-version={_PYTHON}"
+)
+GRPC_TOOLS = pypi.package(
+    f"python-{_PYTHON}-grpc-tools",
+    "grpcio-tools==1.80.0",
+    f"--python-version={_PYTHON}",
+    "--no-deps",
+)
+
+
+def _install_opensc(folder: Path) -> None:
+    glib = [] if ctypes.util.find_library("gio-2.0") else ["libglib2.0-0"]
+    for package in ("opensc", "opensc-pkcs11", *glib):
+        apt.unpack_binary(package, folder)
+    script = folder / "pkcs11-tool"
+    script.write_text(
+        '#!/bin/sh\nLD_LIBRARY_PATH="${0%/*}/usr/lib/x86_64-linux-gnu" '
+        'exec "${0%/*}/usr/bin/pkcs11-tool" "$@"\n'
+    )
+    script.chmod(0o755)
+
+
+OPENSC = Install("opensc", "opensc", _install_opensc)
