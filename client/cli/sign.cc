@@ -99,7 +99,7 @@ class Signer {
   struct Item {
     FileTask* task;
     MessageHasher hasher;  // Always fed, to check the signature.
-    absl::StatusOr<v1::SignResponse> response = {};
+    absl::StatusOr<v1::SignResponse> response = absl::UnknownError("not sent");
   };
 
   absl::Status Hash(Item& item, FileSink also) const {
