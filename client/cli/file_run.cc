@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
@@ -143,8 +144,12 @@ absl::StatusOr<std::vector<FileTask>> FileRun::Plan(
     if (task.signature_path.empty()) {
       task.signature_path = is_stream ? path : absl::StrCat(path, kSuffix);
     }
-    if (struct stat file = {};
-        !is_stream && stat(path.c_str(), &file) == 0 && S_ISREG(file.st_mode)) {
+    if (is_stream) continue;
+    if (struct stat file = {}; stat(path.c_str(), &file) != 0) {
+      task.error = absl::ErrnoToStatus(errno, path);
+    } else if (S_ISDIR(file.st_mode)) {
+      task.error = absl::ErrnoToStatus(EISDIR, path);
+    } else if (S_ISREG(file.st_mode)) {
       task.size = file.st_size;
     }
   }

@@ -43,7 +43,8 @@ class FileRun {
   using Work = absl::FunctionRef<absl::Status(std::span<FileTask>)>;
 
   // Leaves out FILE.sig where FILE is given too, so that a pattern such as
-  // dist/* means the same before and after signing.
+  // dist/* means the same before and after signing. A task whose file is
+  // missing already has its error.
   static absl::StatusOr<std::vector<FileTask>> Plan(
       const SignatureArguments& arguments);
 

@@ -33,6 +33,7 @@ void CheckOutputs(std::span<FileTask> tasks) {
     if (const auto id = InputId(task.path)) inputs.insert(*id);
   }
   for (FileTask& task : tasks) {
+    if (!task.error.ok()) continue;
     const auto output = OutputId(task.signature_path);
     task.error =
         output && inputs.contains(*output)

@@ -92,6 +92,7 @@ absl::Status JudgeInDaemon(const Client& client, std::string_view name,
 
 // Gives nothing, and the task its outcome, if there is no signature to check.
 std::optional<Claim> ReadClaim(FileTask& task, const Algorithm& algorithm) {
+  if (!task.error.ok()) return std::nullopt;
   absl::StatusOr<WipedBytes> signature = ReadSmallFile(task.signature_path);
   if (absl::IsOutOfRange(signature.status())) {
     task.rejection = signature.status().message();

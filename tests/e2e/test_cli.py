@@ -157,6 +157,7 @@ def test_errors_are_status_2_and_change_no_file(signer: Daemon) -> None:
         ("verify --key k --version k.pem", "--version"),
         ("verify --key k --public-key k.pem file", "--public-key"),
         ("verify --key k k.pem", "k.pem.sig: No such file"),
+        ("verify --key k missing --signature k.pem", "missing: No such file"),
         ("verify --key k -", "standard input"),
         ("verify --public-key file file", "neither PEM"),
         ("verify --public-key /dev/zero file", "too large"),
