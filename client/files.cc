@@ -5,9 +5,11 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstddef>
 #include <cstdint>
 #include <cstdio>
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -29,6 +31,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
+// Syncing a whole file system is many times faster than syncing a batch of
+// files one by one, but it also waits for what other programs have written.
+constexpr size_t kMostSyncedSingly = 16;
+
 absl::Status LastError(std::string_view path) {
   return absl::ErrnoToStatus(errno, path);
 }
@@ -48,17 +54,14 @@ absl::Status Pour(Source source, int fd, std::string_view name) {
   return source([&](ByteView piece) { return WriteAll(fd, piece, name); });
 }
 
-// Starts the contents on their way to the disk. Its errors call the file
-// `name`.
+// Its errors call the file `name`.
 absl::Status CreateFrom(Source source, const std::string& path, mode_t mode,
                         std::string_view name, bool wait_for_disk) {
   const int fd =
       open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
   if (fd < 0) return LastError(name);
   absl::Status status = Pour(source, fd, name);
-  if (!wait_for_disk) {
-    sync_file_range(fd, 0, 0, SYNC_FILE_RANGE_WRITE);  // Only a hint.
-  } else if (status.ok() && fdatasync(fd) != 0) {
+  if (status.ok() && wait_for_disk && fdatasync(fd) != 0) {
     status = LastError(name);
   }
   if (close(fd) != 0 && status.ok()) status = LastError(name);
@@ -66,11 +69,12 @@ absl::Status CreateFrom(Source source, const std::string& path, mode_t mode,
   return status;
 }
 
-absl::Status Sync(const fs::path& path, std::string_view name) {
+absl::Status Sync(const fs::path& path, std::string_view name,
+                  int (*sync)(int) = fsync) {
   const int fd = open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (fd < 0) return LastError(name);
   const absl::Cleanup closer = [fd] { close(fd); };
-  return fsync(fd) == 0 ? absl::OkStatus() : LastError(name);
+  return sync(fd) == 0 ? absl::OkStatus() : LastError(name);
 }
 
 bool IsDeviceOrPipe(const std::string& path) {
@@ -100,6 +104,18 @@ struct Draft {
   }
 
   void WaitForDisk() { status = Sync(path, name); }
+
+  // Syncs its file system, unless that is in `synced`.
+  void WaitForDisk(std::map<dev_t, absl::Status>& synced) {
+    struct stat file = {};
+    if (stat(path.c_str(), &file) != 0) {
+      status = LastError(name);
+      return;
+    }
+    const auto [entry, is_new] = synced.try_emplace(file.st_dev);
+    if (is_new) entry->second = Sync(path, name, syncfs);
+    status = entry->second;
+  }
 
   // Renames it or, after any failure, removes it.
   absl::Status PutInPlace() {
@@ -184,8 +200,14 @@ void ReplaceFiles(std::span<const Replacement> files) {
     *file->outcome = draft.status();
     if (draft.ok()) drafts.emplace_back(*std::move(draft), file->outcome);
   }
-  // With no rename between them, one commit of the journal serves for all.
-  for (auto& [draft, outcome] : drafts) draft.WaitForDisk();
+  std::map<dev_t, absl::Status> synced;
+  for (auto& [draft, outcome] : drafts) {
+    if (drafts.size() > kMostSyncedSingly) {
+      draft.WaitForDisk(synced);
+    } else {
+      draft.WaitForDisk();
+    }
+  }
   for (auto& [draft, outcome] : drafts) *outcome = draft.PutInPlace();
 }
 

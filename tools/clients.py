@@ -3,23 +3,16 @@
 from __future__ import annotations
 
 import ctypes.util
-import re
+import sys
 from pathlib import Path
 
-from tools import apt, conda, pypi
+from tools import apt, pypi
 from tools.cache import Install
 
-# These run on the toolchain's Python, whichever one installs them.
-_PYTHON = re.findall(r"(?m)^python==(\S+)", (conda.PINS / "python.txt").read_text())[0]
-PYTHON_PKCS11 = pypi.package(
-    f"python-{_PYTHON}-pkcs11", "python-pkcs11==0.10.1", f"--python-version={_PYTHON}"
-)
-GRPC_TOOLS = pypi.package(
-    f"python-{_PYTHON}-grpc-tools",
-    "grpcio-tools==1.80.0",
-    f"--python-version={_PYTHON}",
-    "--no-deps",
-)
+# The tests install these, so they are for the toolchain's Python.
+_PYTHON = sys.implementation.cache_tag
+PYTHON_PKCS11 = pypi.package(f"pkcs11-{_PYTHON}", "python-pkcs11==0.10.1")
+GRPC_TOOLS = pypi.package(f"grpc-tools-{_PYTHON}", "grpcio-tools==1.80.0", "--no-deps")
 
 
 def _install_opensc(folder: Path) -> None:

@@ -194,9 +194,9 @@ class CommandLine {
   }
 
   void AddMessage(CLI::App& command) {
-    // CLI11's own conversion would read the name {} as no files at all.
-    const auto take = [this](const CLI::results_t& names) {
-      signature_.files = names;
+    // CLI11's own conversion gives the name {} a meaning, so take the raw ones.
+    const auto take = [this, &command](const CLI::results_t&) {
+      signature_.files = command.get_option("FILE")->results();
       return true;
     };
     command

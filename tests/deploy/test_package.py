@@ -88,7 +88,7 @@ def test_the_pkcs11_module_signs_through_its_own_helper(tree):
     with contextlib.closing(Daemon()) as daemon:
         daemon.start().api.KeyGen(name="k")
         host = [sys.executable, ROOT / "tests/e2e/pkcs11_host.py", "brings_nothing"]
-        env = daemon.env | {"PYTHONPATH": str(ROOT)}
+        env = daemon.env | {"PYTHONPATH": str(ROOT), "XDG_CACHE_HOME": str(CACHE.parent)}
         subprocess.run([*host, tree / "pkcs11/libpqsign-pkcs11.so"], env=env, check=True)
 
 

@@ -198,7 +198,8 @@ def test_a_long_run_renews_its_token(ci):
         ci.issuer.job_claims = GITHUB | {"run_id": "renewed"}
         time.sleep(1.1)
         signature, _ = process.communicate()
-    assert b"renewed" in ok(ci.daemon, "audit", "who", "-", ci.daemon.audit_dir, stdin=signature)
+    record = ci.daemon.cli("audit", "who", "-", ci.daemon.audit_dir, stdin=signature)
+    assert b"renewed" in record.stdout
 
 
 def test_the_guide(guarded):

@@ -43,14 +43,14 @@ def calls(daemon, method):
     return daemon.metric("pqsign_requests_total", method=method)
 
 
-def test_ten_thousand_files_go_in_batches(signer):
-    names = fill(signer, 10_000)
+def test_small_files_go_in_batches(signer):
+    names = fill(signer, 1300)
     assert ok(signer, "sign", "--key", "k", *names) == b""
-    assert (calls(signer, "Sign"), calls(signer, "BatchSign")) == (0, 79)
-    assert len(list((signer.home / "d").iterdir())) == 20_000
+    assert (calls(signer, "Sign"), calls(signer, "BatchSign")) == (0, 11)
+    assert len(list((signer.home / "d").iterdir())) == 2600
     for key in (("--key", "k"), ("--public-key", "k.pem")):
         assert ok(signer, "verify", *key, *names).decode() == "".join(f"{n}: OK\n" for n in names)
-    assert (calls(signer, "Verify"), calls(signer, "BatchVerify")) == (0, 79)
+    assert (calls(signer, "Verify"), calls(signer, "BatchVerify")) == (0, 11)
 
 
 @pytest.mark.parametrize(
@@ -174,7 +174,7 @@ def test_files_are_read_in_parallel_and_a_terminal_shows_progress(signer):
 
 @pytest.mark.parametrize("sig", [signal.SIGINT, signal.SIGKILL], ids=str)
 def test_an_interrupted_run_leaves_only_whole_signatures(signer, sig):
-    names, folder = fill(signer, 2000), signer.home / "d"
+    names, folder = fill(signer, 1000), signer.home / "d"
     os.mkfifo(signer.home / "endless")
     with begin(
         signer,

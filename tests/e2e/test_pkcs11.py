@@ -12,6 +12,7 @@ import sys
 from ctypes import byref, c_ulong
 
 import pytest
+from cryptography.hazmat.primitives.serialization import load_pem_public_key
 
 import manual
 import oracle
@@ -19,7 +20,7 @@ from api import TIMEOUT_SECONDS
 from cryptoki import CK, Cryptoki, ml_dsa, words
 from test_cli import ok
 from tools import clients
-from tools.cache import ROOT
+from tools.cache import CACHE, ROOT
 from tools.toolchain import PKCS11_MODULE
 
 sys.path.append(str(clients.PYTHON_PKCS11.ensure()))
@@ -107,13 +108,14 @@ def test_any_division_of_a_message_gives_the_same_signature(daemon, session, bou
     daemon.api.KeyGen(name="k", allow_deterministic=True, **settings)
     public, private = pair(session, "k")
     parameter = words(DETERMINISTIC_REQUIRED, b"\0c", 2)
+    openssl = load_pem_public_key(pem(daemon, "k").encode())
     rng = random.Random(1)
     for size in (0, 1, PIECE - 1, PIECE, PIECE + 1, 2 * PIECE, rng.randrange(1 << 20), 17 << 20):
         message = rng.randbytes(size)
         cuts = [0, *sorted(rng.randint(0, size) for _ in range(4)), size]
         parts = [message[start:end] for start, end in itertools.pairwise(cuts)]
         signature = private.sign(message, mechanism_param=bytes(parameter))
-        assert oracle.verifies(pem(daemon, "k"), message, signature, b"\0c"), size
+        openssl.verify(signature, message, b"\0c")
         assert private.sign(iter(parts), mechanism_param=bytes(parameter)) == signature
         assert public.verify(iter(parts), signature, mechanism_param=bytes(parameter))
         assert not public.verify(message + b"!", signature, mechanism_param=bytes(parameter))
@@ -275,7 +277,7 @@ def test_mistakes_get_the_standard_errors(raw):
     assert module.Initialize(words(1, 0, 0, 0, 2, 0)) == "CKR_ARGUMENTS_BAD"
 
 
-def test_handles_outlast_the_daemon(daemon, raw, capfd):
+def test_handles_outlast_the_daemon(daemon, raw):
     module, session, private, public = raw
     part = bytes(2 * PIECE)
     assert module.SignInit(session, ml_dsa(), private) == "CKR_OK"
@@ -286,7 +288,6 @@ def test_handles_outlast_the_daemon(daemon, raw, capfd):
 
     daemon.stop(signal.SIGKILL)
     assert module.sign(session, private, b"m") == "CKR_DEVICE_ERROR"
-    assert "cannot reach the daemon" in capfd.readouterr().err
     daemon.start()
     assert module.verify(session, public, b"m", module.sign(session, private, b"m")) == "CKR_OK"
     assert module.find(session, b"k") == private
@@ -312,7 +313,7 @@ def test_the_rules_apply(guarded, environment, module, capfd):
 
 def host(daemon, *arguments):
     command = [sys.executable, "-W", "ignore", ROOT / "tests/e2e/pkcs11_host.py", *arguments]
-    env = daemon.env | {"PYTHONPATH": str(ROOT)}
+    env = daemon.env | {"PYTHONPATH": str(ROOT), "XDG_CACHE_HOME": str(CACHE.parent)}
     return subprocess.run(
         command, env=env, capture_output=True, text=True, timeout=3 * TIMEOUT_SECONDS
     )

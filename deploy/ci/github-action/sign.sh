@@ -17,13 +17,13 @@ printf '%s\n' "$INPUT_CA" >"$work/ca.pem"
 files=()
 declare -A seen
 IFS=
-while IFS=$' \t\r' read -r pattern; do
+while IFS=$' \t' read -r pattern; do
   for file in $pattern; do
     [[ $file == /* ]] || file=./${file#./}
     [[ -d $file || -n ${seen[$file]-} ]] || files+=("$file")
     seen[$file]=1
   done
-done <<<"$INPUT_FILES"
+done <<<"${INPUT_FILES//$'\r'/}"
 
 echo "report=$work/report.json" >>"$GITHUB_OUTPUT"
 pqsign sign --tls-ca "$work/ca.pem" --key "$INPUT_KEY" --json "${files[@]}" >"$work/report.json"
