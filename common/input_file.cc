@@ -1,6 +1,5 @@
 #include "common/input_file.h"
 
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -49,16 +48,6 @@ absl::Status InputFile::ReadPieces(
           consume(ByteView(buffer).first(static_cast<size_t>(size))));
     }
   }
-}
-
-bool InputFile::IsSameFileAs(const std::string& output) const {
-  struct stat in = {};
-  struct stat out = {};
-  return fstat(fileno(file_.get()), &in) == 0 &&
-         (S_ISREG(in.st_mode) || S_ISBLK(in.st_mode)) &&
-         (output == kStandardStream ? fstat(STDOUT_FILENO, &out)
-                                    : stat(output.c_str(), &out)) == 0 &&
-         in.st_dev == out.st_dev && in.st_ino == out.st_ino;
 }
 
 absl::StatusOr<WipedBytes> ReadSmallFile(const std::string& path) {

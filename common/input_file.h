@@ -35,9 +35,6 @@ class InputFile {
   // first error, whether from reading or from `consume`.
   absl::Status ReadPieces(absl::FunctionRef<absl::Status(ByteView)> consume);
 
-  // Whether writing to `output` would change or replace this file.
-  bool IsSameFileAs(const std::string& output) const;
-
  private:
   using Handle = std::unique_ptr<FILE, int (*)(FILE*)>;
 
