@@ -136,7 +136,7 @@ std::optional<FileId> IdOf(const std::string& path, int standard_stream) {
   struct stat file = {};
   const int failed = path == kStandardStream ? fstat(standard_stream, &file)
                                              : stat(path.c_str(), &file);
-  if (failed != 0 || !(S_ISREG(file.st_mode) || S_ISBLK(file.st_mode))) {
+  if (failed != 0 || (!S_ISREG(file.st_mode) && !S_ISBLK(file.st_mode))) {
     return std::nullopt;
   }
   return FileId(file.st_dev, file.st_ino);
