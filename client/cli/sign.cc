@@ -71,7 +71,7 @@ class Signer {
     for (FileTask& task : tasks) {
       if (!task.error.ok()) continue;
       Item& item = items.emplace_back(&task, *NewHasher());
-      if (sends_message_ && !(task.size && *task.size <= kLargestInBatch)) {
+      if (sends_message_ && (!task.size || *task.size > kLargestInBatch)) {
         item.response = Upload(item);
       } else if (auto request = RequestFor(item); request.ok()) {
         batched.push_back(items.size() - 1);
