@@ -127,7 +127,9 @@ class Attendant {
 
   absl::StatusOr<CK_RV> Answer() {
     std::string start;
-    if (request_.more) ABSL_RETURN_IF_ERROR(Gather(start));
+    if (request_.more) {
+      ABSL_RETURN_IF_ERROR(Gather(start));
+    }
     switch (request_.verb) {
       case Verb::kFindAll:
         return FindAll();
