@@ -27,10 +27,6 @@
 namespace pqsign::pkcs11 {
 namespace {
 
-// Up to this size, sending a message costs less than asking for the key to hash
-// it under.
-constexpr size_t kLargestWhole = size_t{1} << 20;
-
 struct ParameterSet {
   CK_ULONG number;
   std::string_view algorithm;
@@ -100,36 +96,16 @@ class Attendant {
     return true;
   }
 
-  absl::Status NextPiece() {
-    return Next() ? absl::OkStatus()
-                  : absl::CancelledError("the operation was abandoned");
-  }
-
-  // Joins pieces in `start`, until the message ends or proves to be long.
-  absl::Status Gather(std::string& start) {
-    start = piece_;
-    while (request_.more && start.size() < kLargestWhole) {
-      ABSL_RETURN_IF_ERROR(NextPiece());
-      start += piece_;
-    }
-    piece_ = start;
-    return absl::OkStatus();
-  }
-
   // Gives `sink` this piece of the message, and all that follow.
   absl::Status Pour(Client::Sink sink) {
     while (true) {
       ABSL_RETURN_IF_ERROR(sink(AsBytes(piece_)));
       if (!request_.more) return absl::OkStatus();
-      ABSL_RETURN_IF_ERROR(NextPiece());
+      if (!Next()) return absl::CancelledError("the operation was abandoned");
     }
   }
 
   absl::StatusOr<CK_RV> Answer() {
-    std::string start;
-    if (request_.more) {
-      ABSL_RETURN_IF_ERROR(Gather(start));
-    }
     switch (request_.verb) {
       case Verb::kFindAll:
         return FindAll();
@@ -237,7 +213,7 @@ class Attendant {
     return call;
   }
 
-  // For a message that has all arrived.
+  // For a message of one packet.
   template <typename Call>
   Call Whole() const {
     auto call = Addressed<Call>();
