@@ -14,7 +14,7 @@ from harness import Daemon
 from tools.cache import CACHE, ROOT
 from tools.toolchain import PROGRAMS
 
-GLIBC = re.compile(r"lib(c|m|dl|rt|pthread)\.so\.\d")
+GLIBC = re.compile(r"lib(c|m|dl|rt|pthread|resolv)\.so\.\d")
 
 
 @pytest.fixture(scope="module")
