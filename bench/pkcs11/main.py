@@ -12,7 +12,7 @@ from tools.cache import ROOT
 from tools.commands import build
 
 _PROGRAM = ROOT / "bazel-bin/bench/pkcs11/latency"
-_SIZES = (32, 6 << 10, 64 << 10, 65 << 10, 1 << 20)
+_SIZES = (32, 6 << 10, 65 << 10, 192 << 10, 193 << 10, 1 << 20)
 _MOST_ADDED = 0.30
 
 

@@ -27,6 +27,10 @@
 namespace pqsign::pkcs11 {
 namespace {
 
+// Up to this size, sending a message costs less than asking for the key to hash
+// it under.
+constexpr size_t kLargestWhole = size_t{192} << 10;
+
 struct ParameterSet {
   CK_ULONG number;
   std::string_view algorithm;
@@ -96,16 +100,35 @@ class Attendant {
     return true;
   }
 
+  absl::Status NextPiece() {
+    return Next() ? absl::OkStatus()
+                  : absl::CancelledError("the operation was abandoned");
+  }
+
+  // Joins pieces in `start_`, until the message ends or proves to be long.
+  absl::Status Gather() {
+    start_ = piece_;
+    while (request_.more && start_.size() < kLargestWhole) {
+      ABSL_RETURN_IF_ERROR(NextPiece());
+      start_ += piece_;
+    }
+    piece_ = start_;
+    return absl::OkStatus();
+  }
+
   // Gives `sink` this piece of the message, and all that follow.
   absl::Status Pour(Client::Sink sink) {
     while (true) {
       ABSL_RETURN_IF_ERROR(sink(AsBytes(piece_)));
       if (!request_.more) return absl::OkStatus();
-      if (!Next()) return absl::CancelledError("the operation was abandoned");
+      ABSL_RETURN_IF_ERROR(NextPiece());
     }
   }
 
   absl::StatusOr<CK_RV> Answer() {
+    if (request_.more) {
+      ABSL_RETURN_IF_ERROR(Gather());
+    }
     switch (request_.verb) {
       case Verb::kFindAll:
         return FindAll();
@@ -213,7 +236,7 @@ class Attendant {
     return call;
   }
 
-  // For a message of one packet.
+  // For a message that has all arrived.
   template <typename Call>
   Call Whole() const {
     auto call = Addressed<Call>();
@@ -272,6 +295,7 @@ class Attendant {
 
   Client client_;
   Line line_;
+  std::string start_;  // Kept, so that its memory is.
   // These three are from the last packet.
   Request request_;
   std::string_view piece_;

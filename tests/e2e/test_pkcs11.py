@@ -18,6 +18,7 @@ import manual
 import oracle
 from api import TIMEOUT_SECONDS
 from cryptoki import CK, Cryptoki, ml_dsa, words
+from harness import MIB
 from test_cli import ok
 from tools import clients
 from tools.cache import CACHE, ROOT
@@ -110,7 +111,16 @@ def test_any_division_of_a_message_gives_the_same_signature(daemon, session, bou
     parameter = words(DETERMINISTIC_REQUIRED, b"\0c", 2)
     openssl = load_pem_public_key(pem(daemon, "k").encode())
     rng = random.Random(1)
-    for size in (0, 1, PIECE - 1, PIECE, PIECE + 1, 2 * PIECE, rng.randrange(1 << 20), 17 << 20):
+    for size in (
+        0,
+        1,
+        PIECE,
+        PIECE + 1,
+        rng.randrange(3 * PIECE),
+        3 * PIECE,
+        3 * PIECE + 1,
+        17 * MIB,
+    ):
         message = rng.randbytes(size)
         cuts = [0, *sorted(rng.randint(0, size) for _ in range(4)), size]
         parts = [message[start:end] for start, end in itertools.pairwise(cuts)]
@@ -119,7 +129,7 @@ def test_any_division_of_a_message_gives_the_same_signature(daemon, session, bou
         assert private.sign(iter(parts), mechanism_param=bytes(parameter)) == signature
         assert public.verify(iter(parts), signature, mechanism_param=bytes(parameter))
         assert not public.verify(message + b"!", signature, mechanism_param=bytes(parameter))
-    assert daemon.metric("pqsign_requests_total", method="SignChunked") == (8 if bound else 0)
+    assert daemon.metric("pqsign_requests_total", method="SignChunked") == (4 if bound else 0)
 
 
 def test_an_object_is_one_version(daemon, session):
@@ -214,7 +224,7 @@ def test_asking_for_the_length_signs_nothing(daemon, raw):
 def test_an_abandoned_upload_signs_nothing(daemon, raw):
     module, session, _, _ = raw
     daemon.api.KeyGen(name="bound", context=b"")
-    key, part = module.find(session, b"bound"), bytes(3 * PIECE)
+    key, part = module.find(session, b"bound"), bytes(2 * MIB)
     for abandon, result in [
         (lambda: module.SignInit(session, None, 0), "CKR_OK"),
         (lambda: module.SessionCancel(session, 0x800), "CKR_OK"),
@@ -303,7 +313,7 @@ def test_the_rules_apply(guarded, environment, module, capfd):
         assert labels(session, {Attribute.LABEL: "root"}) == []
         _, private = pair(session, "release/a")
         assert oracle.verifies(
-            pem(daemon, "release/a"), bytes(1 << 20), private.sign(bytes(1 << 20))
+            pem(daemon, "release/a"), bytes(2 * MIB), private.sign(bytes(2 * MIB))
         )
         with pytest.raises(pkcs11.FunctionRejected):
             generate(session, "release/b")
