@@ -18,6 +18,7 @@
 #include "client/cli/kem.h"
 #include "client/cli/key.h"
 #include "client/cli/key_file.h"
+#include "client/cli/pki_grammar.h"
 #include "client/cli/seal.h"
 #include "client/cli/seal_grammar.h"
 #include "client/cli/policy.h"
@@ -42,6 +43,7 @@ class CommandLine {
     AddKeyCommands(AddGroup("key", "Make, show, rotate and retire keys"));
     AddSignCommand();
     AddVerifyCommand();
+    pki_.AddTo(app_);
     AddKemCommands();
     AddCommand(app_, "algorithms", "List the algorithms, and what each can do",
                [this] { return ListAlgorithms(daemon_); });
@@ -54,7 +56,9 @@ class CommandLine {
   }
 
   Outcome Run(int argc, char** argv) {
-    ABSL_ASSIGN_OR_RETURN(const bool proceed, ParseFlags(app_, argc, argv));
+    auto words = WithGitCommand(argc, argv);
+    ABSL_ASSIGN_OR_RETURN(const bool proceed,
+                          ParseFlags(app_, std::ssize(words), words.data()));
     if (!proceed) return Verdict::kSuccess;
     if (chosen_) return chosen_();
     std::cerr << app_.help();
@@ -354,6 +358,7 @@ class CommandLine {
   AuditArguments audit_;
   PolicyArguments policy_;
   std::function<Outcome()> chosen_;
+  PkiGrammar pki_{daemon_, chosen_};
 };
 
 }  // namespace
