@@ -85,7 +85,7 @@ class Office:
         self.run(f"{command} - -o {output}", line.encode())
 
     def openssl_issue(self, name: str, issuer: str | None, flags: str = "", key: str = "") -> None:
-        """Makes NAME.key and NAME.pem, with no extension but key identifiers and those of `flags`."""
+        """Makes NAME.key and NAME.pem, with key identifiers and the extensions of `flags`."""
         by = f"-CA {issuer}.pem -CAkey {issuer}.key" if issuer else ""
         self.run(
             f"openssl req -x509 -config /dev/null -newkey {key or 'ML-DSA-44'} -noenc "

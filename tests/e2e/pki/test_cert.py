@@ -216,8 +216,8 @@ def test_weak_and_odd_requests_are_refused(office):
 def test_a_requests_extensions_are_not_copied(office):
     office.run(
         f"{NEW_REQUEST} -newkey ed25519 -out greedy.csr -addext basicConstraints=critical,CA:TRUE "
-        "-addext keyUsage=keyCertSign -addext extendedKeyUsage=codeSigning -addext 1.2.3.4=DER:0500 "
-        "-addext subjectAltName=DNS:bank.test,IP:::1"
+        "-addext keyUsage=keyCertSign -addext extendedKeyUsage=codeSigning "
+        "-addext 1.2.3.4=DER:0500 -addext subjectAltName=DNS:bank.test,IP:::1"
     )
     plain = issued(office, "--profile client leaf.csr")
     for flags, names in [("", []), ("--copy-names --dns a.test", ["a.test", "bank.test", "::1"])]:
@@ -346,9 +346,8 @@ def test_other_implementations_keys_and_certificates(daemon):
         anchor = key.with_name(key.name.split("_")[0] + "_ta.der")
         office.run(f"pqsign key import k{number} {key}")
         # `issue` finds the key only if it is the one in the certificate.
-        result = office.call(
-            f"pqsign cert issue --key k{number} --issuer {anchor} --profile client new.csr -o new.pem"
-        )
+        ca = f"--key k{number} --issuer {anchor}"
+        result = office.call(f"pqsign cert issue {ca} --profile client new.csr -o new.pem")
         theirs = x509.load_der_x509_certificate(anchor.read_bytes())
         if theirs.not_valid_after_utc < datetime.datetime.now(datetime.UTC):
             assert b"expired at" in result.stderr, key

@@ -79,7 +79,7 @@ def test_lists_read_the_same_however_they_were_saved(office):
         "# Revoked\n\n" + LIST.replace("\n", "  # Lost, 2020\n \n"),
         LIST.upper() + LIST.lower(),
         'Serial,Date,Reason\n"8f:3a","2020-01-31 09:30:00","Key Compromise"\n,,\n0x1,2019-05-06,\n',
-        "serial number;date\n008F3A;2020-01-31T10:30+01:00;key-compromise\n1;2019-05-06;unspecified",
+        "serial no;date\n008F3A;2020-01-31T10:30+01:00;key-compromise\n1;2019-05-06;unspecified",
         "serial=8F3A\t2020-01-31 09:30\tKEY_COMPROMISE\nserial=01\t2019-05-06T00:00:00.000Z\n",
     ]:
         assert entries(sign(office, text)) == ENTRIES, text
