@@ -42,12 +42,17 @@ absl::StatusOr<Authority> FindAuthority(const ConnectionOptions& daemon,
   return Authority{chain[0], std::move(signer)};
 }
 
-absl::StatusOr<pki::Holder> OwnHolder(const pki::Signer& signer,
-                                      const CertArguments& arguments) {
-  ABSL_ASSIGN_OR_RETURN(std::string subject,
+// For `csr` and `self-sign`, whose key is the subject's own.
+absl::StatusOr<std::pair<pki::Signer, pki::Holder>> FindSelf(
+    const ConnectionOptions& daemon, const CertArguments& arguments) {
+  ABSL_RETURN_IF_ERROR(CheckFiles({}, arguments.output));
+  ABSL_ASSIGN_OR_RETURN(const std::string subject,
                         pki::EncodeName(arguments.subject.value_or("")));
-  return pki::Holder{signer.public_key_info, std::move(subject),
-                     arguments.alt_names};
+  ABSL_ASSIGN_OR_RETURN(
+      const pki::Signer signer,
+      SignerOfVersion(daemon, arguments.key, arguments.version));
+  return std::pair(signer, pki::Holder{signer.public_key_info, subject,
+                                       arguments.alt_names});
 }
 
 // A request's alternative names count only if the operator says so.
@@ -115,11 +120,8 @@ absl::StatusOr<std::vector<pki::Revocation>> ReadRevocations(
 
 Outcome MakeCsr(const ConnectionOptions& daemon,
                 const CertArguments& arguments) {
-  ABSL_RETURN_IF_ERROR(CheckFiles({}, arguments.output));
-  ABSL_ASSIGN_OR_RETURN(
-      const pki::Signer signer,
-      SignerOfVersion(daemon, arguments.key, arguments.version));
-  ABSL_ASSIGN_OR_RETURN(const pki::Holder holder, OwnHolder(signer, arguments));
+  ABSL_ASSIGN_OR_RETURN((const auto [signer, holder]),
+                        FindSelf(daemon, arguments));
   ABSL_ASSIGN_OR_RETURN(const std::string der,
                         pki::MakeRequest(signer, holder));
   ABSL_RETURN_IF_ERROR(WriteObject(arguments.output, pki::kRequestLabel, der));
@@ -128,11 +130,8 @@ Outcome MakeCsr(const ConnectionOptions& daemon,
 
 Outcome SelfSign(const ConnectionOptions& daemon,
                  const CertArguments& arguments) {
-  ABSL_RETURN_IF_ERROR(CheckFiles({}, arguments.output));
-  ABSL_ASSIGN_OR_RETURN(
-      const pki::Signer signer,
-      SignerOfVersion(daemon, arguments.key, arguments.version));
-  ABSL_ASSIGN_OR_RETURN(const pki::Holder holder, OwnHolder(signer, arguments));
+  ABSL_ASSIGN_OR_RETURN((const auto [signer, holder]),
+                        FindSelf(daemon, arguments));
   return IssueAndWrite(signer, nullptr, holder, arguments);
 }
 
@@ -151,6 +150,14 @@ Outcome SignCrl(const ConnectionOptions& daemon,
       CheckFiles({arguments.file, arguments.issuer}, arguments.output));
   ABSL_ASSIGN_OR_RETURN(const auto revocations,
                         ReadRevocations(arguments.file));
+  // A failed export leaves an empty file, whose CRL would undo every
+  // revocation.
+  if (revocations.empty() && !arguments.allow_empty) {
+    return absl::InvalidArgumentError(
+        absl::StrCat(arguments.file,
+                     ": the list has no entries; if nothing is revoked, pass "
+                     "--allow-empty"));
+  }
   ABSL_ASSIGN_OR_RETURN(const Authority ca, FindAuthority(daemon, arguments));
   const absl::Time now = absl::Now();
   // The clock makes the numbers rise, with no state to keep.

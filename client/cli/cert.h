@@ -29,6 +29,7 @@ struct CertArguments {
   std::string profile = "root";
   pki::Terms terms;  // All but the profile.
 
+  bool allow_empty = false;
   int crl_days = 7;
   std::optional<uint64_t> crl_number;
 

@@ -190,6 +190,8 @@ class PkiGrammar {
     }
 
     AddInput(crl, "LIST", cert_.file, "Lines of serial, date and reason");
+    crl.add_flag("--allow-empty", cert_.allow_empty,
+                 "Take a list with no entries");
     AddNumber(crl, "--days", cert_.crl_days, 1, kMaxDays,
               "When the next is due (default: 7)");
     AddNumber(crl, "--number", cert_.crl_number, 0, UINT64_MAX,

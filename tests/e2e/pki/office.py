@@ -12,7 +12,7 @@ from harness import Daemon
 
 ML_DSA = ["ML-DSA-44", "ML-DSA-65", "ML-DSA-87"]
 ISSUE = "pqsign cert issue --key ca --issuer ca.pem"
-CRL = "pqsign cert crl --key ca --issuer ca.pem"
+CRL = "pqsign cert crl --key ca --issuer ca.pem --allow-empty"
 MIXED_LINE_ENDS = b"\xef\xbb\xbfunix\nwindows\r\nmac\rtrailing  \n\x00\nnone"
 
 

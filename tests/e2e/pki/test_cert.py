@@ -42,7 +42,7 @@ def test_openssl_takes_the_chain_and_shakes_hands(daemon, algorithm):
     office.run(f"{NEW_REQUEST} -newkey {algorithm} -out www.csr")
     office.run(f"{ISSUE} --profile server --dns www.test www.csr -o www.pem")
     office.run(f"{CRL} - -o ca.crl")
-    office.run("pqsign cert crl --key root --issuer root.pem - -o root.crl")
+    office.run("pqsign cert crl --key root --issuer root.pem --allow-empty - -o root.crl")
     for check in ("-crl_check", "-crl_check_all"):
         crls = f"{check} -check_ss_sig -CRLfile root.crl -CRLfile ca.crl"
         assert office.run(f"{STRICT} {crls} root.pem ca.pem www.pem leaf.pem").count(b": OK") == 4
@@ -296,7 +296,7 @@ def test_the_certificate_fixes_the_keys_version(office):
     office.run("pqsign key disable ca --key-version 1")
     assert "disabled" in office.refusal(f"{ISSUE} --profile client leaf.csr")
     assert "no version of the key leaf" in office.refusal(
-        "pqsign cert crl --key leaf --issuer ca.pem -"
+        "pqsign cert crl --key leaf --issuer ca.pem --allow-empty -"
     )
 
 

@@ -78,7 +78,7 @@ def test_revocation(office):
     office.revoke("ca.pem", "ca.crl", by_root)
     office.revoke("leaf.pem", "unrelated.crl", by_root)
     office.run("pqsign cert self-sign --key leaf --subject CN=CA -o namesake.pem")
-    office.run("pqsign cert crl --key leaf --issuer namesake.pem - -o forged.crl")
+    office.run("pqsign cert crl --key leaf --issuer namesake.pem --allow-empty - -o forged.crl")
     office.run(f"{VERIFY} --crl clean.crl --crl forged.crl --crl unrelated.crl chain.pem")
     later = office.certificate("leaf.pem").not_valid_after_utc.isoformat()
     for flags, cause in [

@@ -107,11 +107,14 @@ def test_a_bad_list_names_its_line_and_leaves_the_old_crl(office):
     ]:
         text = (LIST + line).replace("\n", "\r\n").encode()
         assert cause in office.refusal(f"{CRL} - -o ca.crl", text), line
+    for nothing in (b"", b"serial,date,reason\n"):
+        assert "no entries" in office.refusal(CRL.replace("--allow-empty", "- -o ca.crl"), nothing)
     assert "UTF-16" in office.refusal(f"{CRL} - -o ca.crl", LIST.encode("utf-16"))
     assert "over the limit of 128 MiB" in office.refusal(f"{CRL} /dev/zero -o ca.crl")
     assert "overwrite" in office.refusal(f"{CRL} ca.crl -o ca.crl")
-    # The list would be read as empty, or the certificate would.
     both = "pqsign cert crl --key ca --issuer - - -o ca.crl"
     assert "only one file" in office.refusal(both, office.read("ca.pem"))
-    assert "not a CA's" in office.refusal("pqsign cert crl --key leaf --issuer leaf.pem -")
+    assert "not a CA's" in office.refusal(
+        "pqsign cert crl --key leaf --issuer leaf.pem -", LIST.encode()
+    )
     assert office.read("ca.crl") == before
