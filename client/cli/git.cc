@@ -23,9 +23,10 @@ namespace pqsign {
 namespace {
 
 absl::StatusOr<std::string> AskGitForSettings() {
+  constexpr const char* kCommand =
+      R"(git config -z --type=path --get-regexp '^pqsign\.')";
   // NOLINTNEXTLINE(bugprone-command-processor): nothing in it is the user's.
-  FILE* pipe =
-      popen(R"(git config -z --type=path --get-regexp '^pqsign\.')", "re");
+  FILE* pipe = popen(kCommand, "re");
   if (pipe == nullptr) return absl::ErrnoToStatus(errno, "git config");
   std::string text;
   for (int c = 0; (c = std::fgetc(pipe)) != EOF;) text += static_cast<char>(c);
