@@ -14,7 +14,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/time/time.h"
 #include "common/bearer.h"
-#include "policy/strict_json.h"
+#include "formats/strict_json.h"
 
 namespace pqsign {
 namespace {

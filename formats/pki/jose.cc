@@ -22,8 +22,8 @@
 #include "core/message.h"
 #include "core/signature.h"
 #include "formats/pki/asn1.h"
+#include "formats/strict_json.h"
 #include "nlohmann/json.hpp"
-#include "policy/strict_json.h"
 
 namespace pqsign::pki {
 namespace {

@@ -15,8 +15,8 @@
 #include "absl/cleanup/cleanup.h"
 #include "absl/status/status_macros.h"
 #include "absl/strings/str_cat.h"
+#include "formats/strict_json.h"
 #include "jwt-cpp/traits/nlohmann-json/traits.h"
-#include "policy/strict_json.h"
 
 namespace pqsign {
 namespace {

@@ -1,7 +1,7 @@
 // JSON from strangers.
 
-#ifndef PQSIGN_POLICY_STRICT_JSON_H_
-#define PQSIGN_POLICY_STRICT_JSON_H_
+#ifndef PQSIGN_FORMATS_STRICT_JSON_H_
+#define PQSIGN_FORMATS_STRICT_JSON_H_
 
 #include <string_view>
 
@@ -20,4 +20,4 @@ std::string_view StringMember(const nlohmann::json& object, const char* name);
 
 }  // namespace pqsign
 
-#endif  // PQSIGN_POLICY_STRICT_JSON_H_
+#endif  // PQSIGN_FORMATS_STRICT_JSON_H_

@@ -1,4 +1,4 @@
-#include "policy/strict_json.h"
+#include "formats/strict_json.h"
 
 #include <set>
 #include <stdexcept>
