@@ -17,8 +17,8 @@
 #include "absl/strings/str_split.h"
 #include "common/bearer.h"
 #include "common/https.h"
+#include "formats/strict_json.h"
 #include "nlohmann/json.hpp"
-#include "policy/strict_json.h"
 
 namespace pqsign {
 namespace {
