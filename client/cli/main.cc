@@ -18,6 +18,7 @@
 #include "client/cli/kem.h"
 #include "client/cli/key.h"
 #include "client/cli/key_file.h"
+#include "client/cli/pki_grammar.h"
 #include "client/cli/policy.h"
 #include "client/cli/seal.h"
 #include "client/cli/seal_grammar.h"
@@ -42,6 +43,7 @@ class CommandLine {
     AddKeyCommands(AddGroup("key", "Make, show, rotate and retire keys"));
     AddSignCommand();
     AddVerifyCommand();
+    pki_.AddTo(app_);
     AddKemCommands();
     AddCommand(app_, "algorithms", "List the algorithms, and what each can do",
                [this] { return ListAlgorithms(daemon_); });
@@ -54,7 +56,9 @@ class CommandLine {
   }
 
   Outcome Run(int argc, char** argv) {
-    ABSL_ASSIGN_OR_RETURN(const bool proceed, ParseFlags(app_, argc, argv));
+    auto words = WithGitCommand(argc, argv);
+    ABSL_ASSIGN_OR_RETURN(const bool proceed,
+                          ParseFlags(app_, std::ssize(words), words.data()));
     if (!proceed) return Verdict::kSuccess;
     if (chosen_) return chosen_();
     std::cerr << app_.help();
@@ -194,18 +198,32 @@ class CommandLine {
   }
 
   void AddMessage(CLI::App& command) {
+    // CLI11's own conversion gives the name {} a meaning, so take the raw ones.
+    const auto take = [this, &command](const CLI::results_t&) {
+      signature_.files = command.get_option("FILE")->results();
+      return true;
+    };
     command
-        .add_option("FILE", signature_.file,
-                    "The message, of any size; - is standard input")
+        .add_option("FILE", take,
+                    "The messages, of any size; - is standard input")
+        ->expected(1, -1)
+        ->allow_extra_args()
         ->required();
+    command.add_flag("--json", signature_.json,
+                     "Print an array, with an object for each file");
+    command
+        .add_option("-j,--jobs", signature_.jobs,
+                    "Threads (default: two to a CPU, and at most 16)")
+        ->type_name("N")
+        ->check(Between(1, 256));
     AddContext(command, signature_.context,
                "Up to 255 bytes that signer and verifier agree on (default: "
                "the one that the key is bound to, or none)");
   }
 
   void AddSignCommand() {
-    CLI::App& sign = AddCommand(app_, "sign", "Sign a file", [this] {
-      return SignFile(daemon_, signature_);
+    CLI::App& sign = AddCommand(app_, "sign", "Sign files", [this] {
+      return SignFiles(daemon_, signature_);
     });
     AddKeyName(sign, signature_.key)->required();
     AddVersion(sign, signature_.version);
@@ -220,8 +238,8 @@ class CommandLine {
 
   void AddVerifyCommand() {
     CLI::App& verify =
-        AddCommand(app_, "verify", "Check a file's signature",
-                   [this] { return VerifyFile(daemon_, signature_); });
+        AddCommand(app_, "verify", "Check files' signatures",
+                   [this] { return VerifyFiles(daemon_, signature_); });
     CLI::Option* public_key = AddEitherKey(verify, signature_);
     verify
         .add_flag("--allow-experimental", signature_.allow_experimental,
@@ -354,6 +372,7 @@ class CommandLine {
   AuditArguments audit_;
   PolicyArguments policy_;
   std::function<Outcome()> chosen_;
+  PkiGrammar pki_{daemon_, chosen_};
 };
 
 }  // namespace
