@@ -111,6 +111,9 @@ absl::Status RunDaemon(const Config& config) {
   ABSL_RETURN_IF_ERROR(HardenProcess());
   RaiseFileLimit();
   LimitSpareHeap();
+  // Each call wakes several threads. If they wait their turn, each finds more
+  // to do, and a call costs fewer switches.
+  PreemptOnWaking(false);
   ABSL_ASSIGN_OR_RETURN(const Backend backend, Backend::Find(config.backend));
   ABSL_RETURN_IF_ERROR(KnownAnswerTest(backend));
   ABSL_RETURN_IF_ERROR(KemKnownAnswerTest(backend));

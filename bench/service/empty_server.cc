@@ -22,7 +22,7 @@ grpc::ServerUnaryReactor* Reply(grpc::CallbackServerContext* context) {
   return reactor;
 }
 
-// pqsign-load looks up its key before it starts.
+// pqsign-load looks up its algorithm and its key before it starts.
 class Keys final : public v1::KeyService::CallbackService {
  public:
   grpc::ServerUnaryReactor* GetKey(grpc::CallbackServerContext* context,
@@ -30,6 +30,13 @@ class Keys final : public v1::KeyService::CallbackService {
                                    v1::GetKeyResponse* response) override {
     response->mutable_key()->set_name(request->name());
     response->mutable_key()->set_algorithm(DefaultAlgorithm().name);
+    return Reply(context);
+  }
+
+  grpc::ServerUnaryReactor* ListAlgorithms(
+      grpc::CallbackServerContext* context,
+      const v1::ListAlgorithmsRequest* /*request*/,
+      v1::ListAlgorithmsResponse* /*response*/) override {
     return Reply(context);
   }
 };

@@ -22,6 +22,7 @@
 #include "server/audit/journal.h"
 #include "server/memory/locked_thread.h"
 #include "server/metrics/registry.h"
+#include "server/system/process.h"
 
 namespace pqsign {
 namespace {
@@ -128,6 +129,7 @@ bool AuditLog::CheckpointIsDue() const {
 }
 
 void AuditLog::Write() {
+  PreemptOnWaking(true);  // A sync sleeps several times, and replies wait.
   std::vector<AuditEntry> entries;  // Those of a failed commit stay in it.
   bool sign = false;
   Lock lock(mutex_);

@@ -55,6 +55,13 @@ void RaiseFileLimit() {
   setrlimit(RLIMIT_NOFILE, &limit);
 }
 
+void PreemptOnWaking(bool preempt) {
+  const int policy = sched_getscheduler(0);
+  if (policy != SCHED_OTHER && policy != SCHED_BATCH) return;
+  const sched_param none = {};
+  sched_setscheduler(0, preempt ? SCHED_OTHER : SCHED_BATCH, &none);
+}
+
 size_t UsableCpus() {
   cpu_set_t cpus;
   // Fails only if the machine has more CPUs than the set can name.

@@ -22,6 +22,11 @@ bool WaitForStopSignal(absl::Duration timeout);
 // to the stated limit cannot leave the store without a descriptor.
 void RaiseFileLimit();
 
+// Whether the calling thread, and those that it starts later, take the CPU from
+// a running thread when they wake. A policy other than the default is left as
+// it is.
+void PreemptOnWaking(bool preempt);
+
 // The CPUs that this process may run on.
 size_t UsableCpus();
 

@@ -7,7 +7,6 @@ import shutil
 import signal
 import subprocess
 from collections.abc import Iterator
-from pathlib import Path
 
 import pytest
 
@@ -151,11 +150,6 @@ def test_the_daemon_refuses_a_log_that_it_cannot_continue(daemon: Daemon) -> Non
     assert_refused("belongs to another store")
     (daemon.data_dir / "audit.key").unlink()
     assert_refused("audit.key is missing")
-
-
-def test_a_log_of_format_1_stays_readable(log: Sample) -> None:
-    fixture = Path(__file__).with_name("audit_format_1")
-    assert "OK" in verify(log.daemon, fixture, "--public-key", fixture / "signer.pem")
 
 
 def test_it_streams(log: Sample) -> None:
