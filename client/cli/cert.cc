@@ -31,6 +31,7 @@ constexpr size_t kMaxListMebibytes = 128;
 
 struct Authority {
   pki::Certificate certificate;
+  pki::Certificates superiors;
   pki::Signer signer;
 };
 
@@ -39,7 +40,8 @@ absl::StatusOr<Authority> FindAuthority(const ConnectionOptions& daemon,
   ABSL_ASSIGN_OR_RETURN(const auto chain, ReadCertificates({arguments.issuer}));
   ABSL_ASSIGN_OR_RETURN(pki::Signer signer,
                         SignerOfCertificate(daemon, arguments.key, chain[0]));
-  return Authority{chain[0], std::move(signer)};
+  return Authority{
+      chain[0], {chain.begin() + 1, chain.end()}, std::move(signer)};
 }
 
 // For `csr` and `self-sign`, whose key is the subject's own.
@@ -88,9 +90,11 @@ void Summarize(const Output& output, const std::string& summary) {
 }
 
 Outcome IssueAndWrite(const pki::Signer& signer, const pki::Certificate* issuer,
+                      const pki::Certificates& superiors,
                       const pki::Holder& holder,
                       const CertArguments& arguments) {
   pki::Terms terms = arguments.terms;
+  terms.superiors = superiors;
   terms.now = absl::Now();
   ABSL_ASSIGN_OR_RETURN(terms.profile, pki::FindProfile(arguments.profile));
   ABSL_ASSIGN_OR_RETURN(const pki::Certificate made,
@@ -132,7 +136,7 @@ Outcome SelfSign(const ConnectionOptions& daemon,
                  const CertArguments& arguments) {
   ABSL_ASSIGN_OR_RETURN((const auto [signer, holder]),
                         FindSelf(daemon, arguments));
-  return IssueAndWrite(signer, nullptr, holder, arguments);
+  return IssueAndWrite(signer, nullptr, {}, holder, arguments);
 }
 
 Outcome IssueCertificate(const ConnectionOptions& daemon,
@@ -141,7 +145,8 @@ Outcome IssueCertificate(const ConnectionOptions& daemon,
       CheckFiles({arguments.file, arguments.issuer}, arguments.output));
   ABSL_ASSIGN_OR_RETURN(const pki::Holder holder, RequestedHolder(arguments));
   ABSL_ASSIGN_OR_RETURN(const Authority ca, FindAuthority(daemon, arguments));
-  return IssueAndWrite(ca.signer, &ca.certificate, holder, arguments);
+  return IssueAndWrite(ca.signer, &ca.certificate, ca.superiors, holder,
+                       arguments);
 }
 
 Outcome SignCrl(const ConnectionOptions& daemon,

@@ -38,9 +38,12 @@ absl::StatusOr<std::string> AskGitForSettings() {
   return text;
 }
 
-absl::StatusOr<CmsArguments> ReadSettings() {
+absl::StatusOr<CmsArguments> ReadSettings(const GitArguments& arguments) {
   ABSL_ASSIGN_OR_RETURN(const std::string text, AskGitForSettings());
   CmsArguments cms;
+  cms.key = arguments.key;
+  cms.file = kStandardStream;
+  cms.signature_file = arguments.signature_file;
   for (const std::string_view entry :
        absl::StrSplit(text, '\0', absl::SkipEmpty())) {
     const std::pair<std::string, std::string> setting =
@@ -56,6 +59,12 @@ absl::StatusOr<CmsArguments> ReadSettings() {
       return absl::InvalidArgumentError(absl::StrCat(
           "git's setting ", name,
           " is not one of pqsign.certificate, pqsign.trust and pqsign.crl"));
+    }
+    // git runs this in the work tree, whose files are the signer's to choose.
+    if (!path.starts_with('/')) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("git's setting ", name,
+                       " must be an absolute path, and is \"", path, "\""));
     }
   }
   return cms;
@@ -78,7 +87,8 @@ std::string_view Keyword(const absl::Status& status) {
 }
 
 Outcome SignForGit(const ConnectionOptions& daemon,
-                   const GitArguments& arguments, const CmsArguments& cms) {
+                   const GitArguments& arguments) {
+  ABSL_ASSIGN_OR_RETURN(const CmsArguments cms, ReadSettings(arguments));
   if (cms.chain.empty()) {
     return absl::FailedPreconditionError(
         "name the signer's certificate with `git config pqsign.certificate "
@@ -91,15 +101,17 @@ Outcome SignForGit(const ConnectionOptions& daemon,
   return Verdict::kSuccess;
 }
 
-absl::StatusOr<CmsFinding> Examine(const CmsArguments& cms) {
+absl::StatusOr<CmsFinding> Examine(const GitArguments& arguments) {
+  ABSL_ASSIGN_OR_RETURN(const CmsArguments cms, ReadSettings(arguments));
   if (!cms.trust.roots.empty()) return ExamineCms(cms);
   return absl::FailedPreconditionError(
       "nothing is trusted: name a root with `git config pqsign.trust FILE`");
 }
 
-Outcome VerifyForGit(const GitArguments& arguments, const CmsArguments& cms) {
+// Every failure is reported, or git would show the commit as unsigned.
+Outcome VerifyForGit(const GitArguments& arguments) {
   Report(arguments, "NEWSIG");
-  const absl::StatusOr<CmsFinding> found = Examine(cms);
+  const absl::StatusOr<CmsFinding> found = Examine(arguments);
   if (!found.ok() || !found->claimed_signer.has_value()) {
     Report(arguments, "ERRSIG unknown -");
   } else {
@@ -132,12 +144,8 @@ std::vector<char*> WithGitCommand(int argc, char** argv) {
 
 Outcome AnswerGit(const ConnectionOptions& daemon,
                   const GitArguments& arguments) {
-  ABSL_ASSIGN_OR_RETURN(CmsArguments cms, ReadSettings());
-  cms.key = arguments.key;
-  cms.file = kStandardStream;
-  cms.signature_file = arguments.signature_file;
-  return arguments.signature_file.empty() ? SignForGit(daemon, arguments, cms)
-                                          : VerifyForGit(arguments, cms);
+  return arguments.signature_file.empty() ? SignForGit(daemon, arguments)
+                                          : VerifyForGit(arguments);
 }
 
 }  // namespace pqsign

@@ -4,9 +4,11 @@
 #ifndef PQSIGN_FORMATS_PKI_ASN1_H_
 #define PQSIGN_FORMATS_PKI_ASN1_H_
 
+#include <openssl/asn1.h>
 #include <openssl/bytestring.h>
 #include <openssl/mem.h>
 
+#include <cstddef>
 #include <cstdint>
 #include <initializer_list>
 #include <string>
@@ -37,6 +39,11 @@ constexpr unsigned Constructed(unsigned number) {
 }
 
 inline std::string_view View(const CBS& cbs) { return AsText(ToBytes(cbs)); }
+
+inline ByteView Contents(const ASN1_STRING* string) {
+  return {ASN1_STRING_get0_data(string),
+          static_cast<size_t>(ASN1_STRING_length(string))};
+}
 
 // An empty part is an optional field that is left out.
 using Parts = std::initializer_list<std::string_view>;

@@ -27,11 +27,6 @@
 namespace pqsign::pki {
 namespace {
 
-ByteView Contents(const ASN1_STRING* string) {
-  return {ASN1_STRING_get0_data(string),
-          static_cast<size_t>(ASN1_STRING_length(string))};
-}
-
 std::string Hex(ByteView bytes) {
   return absl::AsciiStrToUpper(absl::BytesToHexString(AsText(bytes)));
 }
@@ -103,6 +98,11 @@ absl::Status Certificate::CheckSignedBy(const Certificate& authority) const {
   });
 }
 
+bool Certificate::NamesAsIssuer(const Certificate& authority) const {
+  return X509_NAME_cmp(X509_get_issuer_name(x509.get()),
+                       X509_get_subject_name(authority.x509.get())) == 0;
+}
+
 bool Certificate::Allows(unsigned usages) const {
   return (X509_get_key_usage(x509.get()) & usages) != 0;
 }
@@ -115,6 +115,10 @@ std::string Certificate::Describe() const {
 
 std::string Certificate::SubjectText() const {
   return DescribeName(X509_get_subject_name(x509.get()));
+}
+
+std::string Certificate::IssuerText() const {
+  return DescribeName(X509_get_issuer_name(x509.get()));
 }
 
 std::string Certificate::SerialText() const {

@@ -39,12 +39,17 @@ struct Certificate {
 
   absl::Status CheckSignedBy(const Certificate& authority) const;
 
+  // These compare names alone, ignoring letter case, spacing and string type.
+  bool NamesAsIssuer(const Certificate& authority) const;
+  bool IsSelfIssued() const { return NamesAsIssuer(*this); }
+
   // Whether keyUsage has any of these bits, or is absent.
   bool Allows(unsigned usages) const;
 
   // For messages: the certificate "CN=Root".
   std::string Describe() const;
   std::string SubjectText() const;
+  std::string IssuerText() const;
   std::string SerialText() const;   // In hex, as are these.
   std::string Fingerprint() const;  // SHA-256.
 

@@ -16,7 +16,7 @@
 
 #include "absl/status/status_macros.h"
 #include "formats/pki/asn1.h"
-#include "formats/pki/names.h"
+#include "formats/pki/name_constraints.h"
 
 namespace pqsign::pki {
 namespace {
@@ -33,13 +33,10 @@ constexpr std::array kUnderstood = {
     NID_basic_constraints, NID_key_usage,        NID_ext_key_usage,
     NID_subject_alt_name,  NID_name_constraints, NID_certificate_policies};
 
-bool NamesAsIssuer(const Certificate& child, const Certificate& parent) {
-  return X509_NAME_cmp(X509_get_issuer_name(child.x509.get()),
-                       X509_get_subject_name(parent.x509.get())) == 0;
-}
-
-bool IsSelfIssued(const Certificate* certificate) {
-  return NamesAsIssuer(*certificate, *certificate);
+absl::Status CountSignatureCheck(int& checks) {
+  if (++checks <= kMaxSignatureChecks) return absl::OkStatus();
+  return Invalid("gave up looking for a chain after ", kMaxSignatureChecks,
+                 " signatures");
 }
 
 absl::Status CheckExtensions(const Certificate& certificate) {
@@ -78,46 +75,48 @@ absl::Status CheckConstraints(const Certificate& authority, PathView below) {
   ABSL_RETURN_IF_ERROR(authority.CheckAuthority(kCertificateSigning));
   const PathView between = below.subspan(1);
   if (authority.path_length.has_value() &&
-      std::ssize(between) - std::ranges::count_if(between, IsSelfIssued) >
+      std::ssize(between) -
+              std::ranges::count_if(between, &Certificate::IsSelfIssued) >
           *authority.path_length) {
     return Invalid("the chain is longer than the path length of ",
                    authority.Describe(), " allows");
   }
-  const bssl::UniquePtr<NAME_CONSTRAINTS> names(
-      static_cast<NAME_CONSTRAINTS*>(X509_get_ext_d2i(
-          authority.x509.get(), NID_name_constraints, nullptr, nullptr)));
-  if (names == nullptr) return absl::OkStatus();
-  for (const Certificate* certificate : below) {
-    if (certificate != below.front() && IsSelfIssued(certificate)) continue;
-    const int result =
-        NAME_CONSTRAINTS_check(certificate->x509.get(), names.get());
-    if (result != X509_V_OK) {
-      return Invalid(certificate->Describe(),
-                     " breaks the name constraints of ", authority.Describe(),
-                     ": ", X509_verify_cert_error_string(result));
-    }
+  ABSL_RETURN_IF_ERROR(
+      CheckNameConstraints(authority, *below.front(), Position::kLeaf));
+  for (const Certificate* certificate : between) {
+    ABSL_RETURN_IF_ERROR(
+        CheckNameConstraints(authority, *certificate, Position::kIntermediate));
   }
   return absl::OkStatus();
 }
 
-// A CA that has rotated its key has several CRLs under one name.
-absl::Status CheckRevocation(const Certificate& certificate,
-                             const Certificate& issuer, const Trust& trust,
-                             bool required) {
+absl::Status CheckSignedByOneOf(const Crl& crl, PathView issuers) {
+  absl::Status status = Invalid("that CA's certificate is needed to check it");
+  for (const Certificate* issuer : issuers) {
+    status = crl.CheckSignedBy(*issuer);
+    if (status.ok()) break;
+  }
+  return status;
+}
+
+// Each of `issuers` has the key that signed `certificate`. A CA that has
+// rotated its key has several CRLs under one name.
+absl::Status CheckRevocation(const Certificate& certificate, PathView issuers,
+                             const Trust& trust, bool required) {
   absl::Status missing =
       required ? Invalid("none was given") : absl::OkStatus();
   bool covered = false;
   for (const Crl& crl : trust.crls) {
-    if (!crl.Names(issuer)) continue;
-    missing = crl.CheckSignedBy(issuer);
+    if (!crl.NamesIssuerOf(certificate)) continue;
+    missing = CheckSignedByOneOf(crl, issuers);
     if (!missing.ok()) continue;
     ABSL_RETURN_IF_ERROR(crl.CheckNotRevoked(certificate));
     missing = crl.CheckCurrentAt(trust.time);
     covered = covered || missing.ok();
   }
   if (covered || missing.ok()) return absl::OkStatus();
-  return Invalid("there is no usable CRL from ", issuer.Describe(), ": ",
-                 missing.message());
+  return Invalid("there is no usable CRL from \"", certificate.IssuerText(),
+                 "\": ", missing.message());
 }
 
 // Its signatures have been checked.
@@ -130,8 +129,8 @@ absl::Status CheckPath(PathView path, const Trust& trust, Purpose purpose) {
   }
   for (size_t i = 1; i < path.size(); ++i) {
     ABSL_RETURN_IF_ERROR(CheckConstraints(*path[i], path.first(i)));
-    ABSL_RETURN_IF_ERROR(CheckRevocation(*path[i - 1], *path[i], trust,
-                                         i == 1 && !trust.crls.empty()));
+    ABSL_RETURN_IF_ERROR(CheckRevocation(*path[i - 1], path.subspan(i, 1),
+                                         trust, i == 1 && !trust.crls.empty()));
   }
   return absl::OkStatus();
 }
@@ -144,7 +143,7 @@ Path Parents(const Path& path, const Certificates& others, const Trust& trust) {
       const auto same = [&](const Certificate* seen) {
         return seen->der == parent.der;
       };
-      if (NamesAsIssuer(*path.back(), parent) &&
+      if (path.back()->NamesAsIssuer(parent) &&
           std::ranges::none_of(path, same) &&
           std::ranges::none_of(parents, same)) {
         parents.push_back(&parent);
@@ -152,6 +151,32 @@ Path Parents(const Path& path, const Certificates& others, const Trust& trust) {
     }
   }
   return parents;
+}
+
+// Trusting a certificate does not undo its revocation, or that of a CA above
+// it. Every issuer is followed, so that a stranger's cannot hide another.
+absl::Status CheckAnchor(PathView path, const Certificates& others,
+                         const Trust& trust, int& checks) {
+  if (trust.crls.empty()) return absl::OkStatus();
+  Path lineage = {path.back()};
+  for (size_t i = 0; i < lineage.size(); ++i) {
+    const Certificate* certificate = lineage[i];
+    Path issuers;
+    for (const Certificate* parent : Parents({certificate}, others, trust)) {
+      ABSL_RETURN_IF_ERROR(CountSignatureCheck(checks));
+      if (!certificate->CheckSignedBy(*parent).ok()) continue;
+      issuers.push_back(parent);
+      if (std::ranges::count(lineage, parent) == 0) lineage.push_back(parent);
+    }
+    const bool is_leaf = certificate == path.front();
+    if (issuers.empty() && certificate->IsSelfIssued()) {
+      if (!is_leaf) continue;
+      issuers.push_back(certificate);
+    }
+    ABSL_RETURN_IF_ERROR(
+        CheckRevocation(*certificate, issuers, trust, is_leaf));
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace
@@ -173,20 +198,16 @@ absl::Status CheckChain(const Certificate& leaf, const Certificates& others,
     const Path& path = paths.front();
     const Certificate& last = *path.back();
     if (std::ranges::count(trust.roots, last.der, &Certificate::der) > 0) {
-      const absl::Status status = CheckPath(path, trust, purpose);
+      absl::Status status = CheckPath(path, trust, purpose);
+      if (status.ok()) status = CheckAnchor(path, others, trust, checks);
       if (status.ok()) return absl::OkStatus();
       flaw.Update(status);
       continue;
     }
-    dead_end =
-        Invalid("no trusted root stands behind ", last.Describe(),
-                ", whose issuer is \"",
-                DescribeName(X509_get_issuer_name(last.x509.get())), "\"");
+    dead_end = Invalid("no trusted root stands behind ", last.Describe(),
+                       ", whose issuer is \"", last.IssuerText(), "\"");
     for (const Certificate* parent : Parents(path, others, trust)) {
-      if (++checks > kMaxSignatureChecks) {
-        return Invalid("gave up looking for a chain after ",
-                       kMaxSignatureChecks, " signatures");
-      }
+      ABSL_RETURN_IF_ERROR(CountSignatureCheck(checks));
       if (const absl::Status link = last.CheckSignedBy(*parent); link.ok()) {
         paths.push_back(path);
         paths.back().push_back(parent);

@@ -14,7 +14,8 @@
 namespace pqsign::pki {
 
 struct Trust {
-  // A path ends at any of these. Their own dates and constraints apply.
+  // A path ends at any of these. Their own dates, constraints and
+  // revocations apply.
   Certificates roots;
   // If there are any, one must cover the leaf. The others apply where they fit.
   std::vector<Crl> crls;

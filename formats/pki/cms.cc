@@ -2,6 +2,7 @@
 
 #include <openssl/bytestring.h>
 #include <openssl/nid.h>
+#include <openssl/x509.h>
 
 #include <cstddef>
 #include <map>
@@ -20,7 +21,7 @@ namespace {
 
 constexpr std::string_view kAlgorithmProtection = "1.2.840.113549.1.9.52";
 
-// Far more than signed attributes take.
+// Far more than signed attributes, a request or a certificate take.
 constexpr size_t kHeadSize = size_t{64} << 10;
 
 std::string IssuerAndSerial(const Certificate& certificate) {
@@ -70,6 +71,13 @@ absl::StatusOr<Certificate> FindSigner(const SignedData& data,
     }
   }
   return Invalid("the signer's certificate is not in it, and was not given");
+}
+
+// Whether `content` is the part of a request or a certificate that is signed.
+bool IsX509Body(std::string_view content, std::string_view algorithm) {
+  const std::string whole = Sequence({content, algorithm, BitString("")});
+  return FromDer<X509_REQ>(d2i_X509_REQ, whole) != nullptr ||
+         FromDer<X509>(d2i_X509, whole) != nullptr;
 }
 
 absl::Status NotTheSigners() {
@@ -131,6 +139,10 @@ absl::StatusOr<DetachedVerifier> DetachedVerifier::Create(
     return Invalid("its algorithm is not that of the signer's key, ",
                    key.algorithm().name);
   }
+  // Any certificate or CRL that it has issued would pass as signed content.
+  if (data.attributes.empty() && signer.is_authority) {
+    return Invalid("a CA's signature must have signed attributes");
+  }
   DetachedVerifier verifier(std::move(data), std::move(signer), std::move(key),
                             trust);
   if (verifier.data_.attributes.empty()) {
@@ -183,6 +195,11 @@ absl::Status DetachedVerifier::CheckContentSigned() {
       attributes.ok() && attributes->contains(Oid(NID_pkcs9_messageDigest))) {
     return absl::DataLossError(
         "the content is the signed attributes of another signature");
+  }
+  // A leaf's key, too, has signed its request or its own certificate.
+  if (IsX509Body(head_, data_.signature_algorithm)) {
+    return absl::DataLossError(
+        "the content is the signed part of a request or a certificate");
   }
   return Verify(key_, hasher_->Finish(), AsBytes(data_.signature))
              ? absl::OkStatus()

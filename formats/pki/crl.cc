@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "absl/status/status_macros.h"
+#include "absl/time/clock.h"
 #include "formats/pki/asn1.h"
 #include "formats/pki/dates.h"
 
@@ -56,6 +57,27 @@ std::string Entries(std::span<const Revocation> revocations) {
   });
 }
 
+// The extensions that change what a list means count even if they are not
+// marked critical, as they should be.
+absl::Status CheckFull(X509_CRL* crl) {
+  if (X509_CRL_get_ext_by_NID(crl, NID_delta_crl, -1) >= 0 ||
+      X509_CRL_get_ext_by_NID(crl, NID_issuing_distribution_point, -1) >= 0) {
+    return Invalid("this is a delta or a partial CRL: give a full CRL");
+  }
+  if (X509_CRL_get_ext_by_critical(crl, 1, -1) >= 0) {
+    return Invalid("the CRL has a critical extension");
+  }
+  for (const X509_REVOKED* entry : X509_CRL_get_REVOKED(crl)) {
+    if (X509_REVOKED_get_ext_by_NID(entry, NID_certificate_issuer, -1) >= 0) {
+      return Invalid("this is an indirect CRL: give the issuer's own");
+    }
+    if (X509_REVOKED_get_ext_by_critical(entry, 1, -1) >= 0) {
+      return Invalid("an entry of the CRL has a critical extension");
+    }
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 absl::StatusOr<std::string> MakeCrl(const Signer& signer,
@@ -84,18 +106,14 @@ absl::StatusOr<std::vector<Crl>> Crl::ParseAll(ByteView file) {
     read.crl_ = FromDer<X509_CRL>(d2i_X509_CRL, der);
     read.der_ = std::move(der);
     if (read.crl_ == nullptr) return Invalid("this is not a well-formed CRL");
-    if (X509_CRL_get_ext_by_critical(read.crl_.get(), 1, -1) >= 0) {
-      return Invalid(
-          "the CRL has a critical extension, as a delta or a partial one does: "
-          "give a full CRL");
-    }
+    ABSL_RETURN_IF_ERROR(CheckFull(read.crl_.get()));
   }
   return all;
 }
 
-bool Crl::Names(const Certificate& issuer) const {
+bool Crl::NamesIssuerOf(const Certificate& certificate) const {
   return X509_NAME_cmp(X509_CRL_get_issuer(crl_.get()),
-                       X509_get_subject_name(issuer.x509.get())) == 0;
+                       X509_get_issuer_name(certificate.x509.get())) == 0;
 }
 
 absl::Status Crl::CheckSignedBy(const Certificate& issuer) const {
@@ -106,6 +124,11 @@ absl::Status Crl::CheckSignedBy(const Certificate& issuer) const {
 }
 
 absl::Status Crl::CheckCurrentAt(absl::Time time) const {
+  ABSL_ASSIGN_OR_RETURN(const absl::Time this_update,
+                        ReadTime(X509_CRL_get0_lastUpdate(crl_.get())));
+  if (this_update > absl::Now() + kClockSkew) {
+    return Invalid("it is dated in the future, at ", FormatDate(this_update));
+  }
   ABSL_ASSIGN_OR_RETURN(const absl::Time next_update,
                         ReadTime(X509_CRL_get0_nextUpdate(crl_.get())));
   if (time <= next_update) return absl::OkStatus();

@@ -38,14 +38,15 @@ absl::StatusOr<std::string> MakeCrl(const Signer& signer,
 
 class Crl {
  public:
-  // Those of a PEM or DER file. Fails with InvalidArgument, also for a delta or
-  // a partial CRL.
+  // Those of a PEM or DER file. Fails with InvalidArgument, also for a delta,
+  // partial or indirect CRL, and for any critical extension.
   static absl::StatusOr<std::vector<Crl>> ParseAll(ByteView file);
 
-  // Whether it has the name of this issuer. The next says if it is theirs.
-  bool Names(const Certificate& issuer) const;
+  // Whether it has the name of that issuer. The next says if it is theirs.
+  bool NamesIssuerOf(const Certificate& certificate) const;
   absl::Status CheckSignedBy(const Certificate& issuer) const;
 
+  // It may be newer than `time`, but not than the clock.
   absl::Status CheckCurrentAt(absl::Time time) const;
 
   // Fails with PermissionDenied if it is listed, as of any date.

@@ -13,6 +13,9 @@ namespace pqsign::pki {
 
 inline constexpr absl::Duration kDay = absl::Hours(24);
 
+// How far a verifier's clock may be behind an issuer's.
+inline constexpr absl::Duration kClockSkew = absl::Hours(1);
+
 // Takes 2026-01-31, with or without a time, from 1970 on. It is in UTC unless
 // it has an offset. Fails with InvalidArgument.
 absl::StatusOr<absl::Time> ParseDate(std::string_view text);

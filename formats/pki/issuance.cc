@@ -17,6 +17,7 @@
 #include "absl/strings/str_join.h"
 #include "formats/pki/asn1.h"
 #include "formats/pki/dates.h"
+#include "formats/pki/name_constraints.h"
 #include "formats/pki/names.h"
 
 namespace pqsign::pki {
@@ -32,9 +33,6 @@ constexpr Profile kProfiles[] = {
 };
 constexpr const Profile* kRoot = &kProfiles[0];
 constexpr const Profile* kIntermediate = &kProfiles[1];
-
-// For verifiers whose clocks are behind.
-constexpr absl::Duration kBackdating = absl::Hours(1);
 
 // Positive, of one length, and with 126 random bits.
 std::string NewSerial() {
@@ -62,8 +60,7 @@ absl::Status CheckHolder(const Holder& holder, const Profile& profile) {
   return absl::OkStatus();
 }
 
-absl::Status CheckIssuer(const Certificate* issuer, const Holder& holder,
-                         const Terms& terms) {
+absl::Status CheckIssuer(const Certificate* issuer, const Terms& terms) {
   if (issuer == nullptr) {
     if (terms.profile != kIntermediate) return absl::OkStatus();
     return Invalid("an intermediate is issued by another CA, not self-signed");
@@ -72,17 +69,30 @@ absl::Status CheckIssuer(const Certificate* issuer, const Holder& holder,
     return Invalid("a root is self-signed: a CA below one is an intermediate");
   }
   ABSL_RETURN_IF_ERROR(issuer->CheckAuthority(kCertificateSigning));
-  ABSL_RETURN_IF_ERROR(issuer->CheckValidAt(terms.now));
+  return issuer->CheckValidAt(terms.now);
+}
+
+// Reads the certificate as a verifier will, while it has no signature.
+absl::Status CheckNames(std::string_view contents, const Signer& signer,
+                        const Certificate& issuer, const Terms& terms) {
+  ABSL_ASSIGN_OR_RETURN(const Certificate draft,
+                        Certificate::Parse(Sequence(
+                            {contents, signer.algorithm, BitString("")})));
   // A CA may certify its own next key.
-  if (!terms.profile->is_authority() && holder.subject == issuer->subject) {
+  if (!draft.is_authority && draft.IsSelfIssued()) {
     return Invalid("a leaf cannot have its issuer's subject");
   }
-  return absl::OkStatus();
+  const Position position =
+      draft.is_authority ? Position::kIntermediate : Position::kLeaf;
+  for (const Certificate& superior : terms.superiors) {
+    ABSL_RETURN_IF_ERROR(CheckNameConstraints(superior, draft, position));
+  }
+  return CheckNameConstraints(issuer, draft, position);
 }
 
 absl::StatusOr<std::string> Validity(const Certificate* issuer,
                                      const Terms& terms) {
-  absl::Time start = terms.now - kBackdating;
+  absl::Time start = terms.now - kClockSkew;
   absl::Time end = terms.now + terms.days.value_or(terms.profile->days) * kDay;
   if (issuer != nullptr) {
     if (terms.days.has_value() && end > issuer->not_after) {
@@ -187,21 +197,21 @@ absl::StatusOr<const Profile*> FindProfile(std::string_view name) {
 absl::StatusOr<Certificate> Issue(const Signer& signer,
                                   const Certificate* issuer,
                                   const Holder& holder, const Terms& terms) {
-  ABSL_RETURN_IF_ERROR(CheckIssuer(issuer, holder, terms));
+  ABSL_RETURN_IF_ERROR(CheckIssuer(issuer, terms));
   ABSL_RETURN_IF_ERROR(CheckHolder(holder, *terms.profile));
   ABSL_ASSIGN_OR_RETURN(const std::string validity, Validity(issuer, terms));
   ABSL_ASSIGN_OR_RETURN(const std::string extensions,
                         Extensions(issuer, holder, terms));
   constexpr int kVersion3 = 2;
-  ABSL_ASSIGN_OR_RETURN(
-      std::string der,
-      SignEnvelope(
-          signer,
-          Sequence({Element(Constructed(0), {Integer(kVersion3)}), NewSerial(),
-                    signer.algorithm,
-                    issuer != nullptr ? issuer->subject : holder.subject,
-                    validity, holder.subject, holder.public_key_info,
-                    Element(Constructed(3), {extensions})})));
+  const std::string contents = Sequence(
+      {Element(Constructed(0), {Integer(kVersion3)}), NewSerial(),
+       signer.algorithm, issuer != nullptr ? issuer->subject : holder.subject,
+       validity, holder.subject, holder.public_key_info,
+       Element(Constructed(3), {extensions})});
+  if (issuer != nullptr) {
+    ABSL_RETURN_IF_ERROR(CheckNames(contents, signer, *issuer, terms));
+  }
+  ABSL_ASSIGN_OR_RETURN(std::string der, SignEnvelope(signer, contents));
   return Certificate::Parse(std::move(der));
 }
 

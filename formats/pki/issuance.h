@@ -35,6 +35,8 @@ struct Terms {
   std::optional<int> path_length = {};
   std::string crl_url = {};
   std::string issuer_url = {};
+  // CAs above the issuer, whose name constraints bind it too.
+  Certificates superiors = {};
   absl::Time now = absl::Now();
 };
 

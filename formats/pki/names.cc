@@ -140,12 +140,6 @@ bool IsDnsName(std::string_view name) {
          !std::ranges::all_of(labels.back(), absl::ascii_isdigit);
 }
 
-bool IsMadeOf(std::string_view text, std::string_view punctuation) {
-  return !text.empty() && std::ranges::all_of(text, [&](char c) {
-    return absl::ascii_isalnum(c) || absl::StrContains(punctuation, c);
-  });
-}
-
 bool IsEmailAddress(std::string_view text) {
   const std::pair<std::string_view, std::string_view> sides =
       absl::StrSplit(text, absl::MaxSplits('@', 1));
@@ -207,15 +201,26 @@ absl::StatusOr<std::string> EncodeName(std::string_view text) {
   return ToDer(i2d_X509_NAME, name.get());
 }
 
+bool IsMadeOf(std::string_view text, std::string_view punctuation) {
+  return !text.empty() && std::ranges::all_of(text, [&](char c) {
+    return absl::ascii_isalnum(c) || absl::StrContains(punctuation, c);
+  });
+}
+
+absl::StatusOr<std::string> PlainValue(const X509_NAME* name, int index) {
+  uint8_t* text = nullptr;
+  const int size = ASN1_STRING_to_UTF8(
+      &text, X509_NAME_ENTRY_get_data(X509_NAME_get_entry(name, index)));
+  const bssl::UniquePtr<uint8_t> owner(text);
+  if (size < 0 || HasControl(AsText({text, static_cast<size_t>(size)}))) {
+    return Invalid("the subject has a value that is not plain text");
+  }
+  return std::string(text, text + size);
+}
+
 absl::StatusOr<std::string> CopyName(X509_NAME* name) {
   for (int i = 0; i < X509_NAME_entry_count(name); ++i) {
-    uint8_t* text = nullptr;
-    const int size = ASN1_STRING_to_UTF8(
-        &text, X509_NAME_ENTRY_get_data(X509_NAME_get_entry(name, i)));
-    const bssl::UniquePtr<uint8_t> owner(text);
-    if (size < 0 || HasControl(AsText({text, static_cast<size_t>(size)}))) {
-      return Invalid("the subject has a value that is not plain text");
-    }
+    ABSL_RETURN_IF_ERROR(PlainValue(name, i).status());
   }
   return ToDer(i2d_X509_NAME, name);
 }

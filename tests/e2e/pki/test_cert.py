@@ -359,3 +359,11 @@ def test_other_implementations_keys_and_certificates(daemon):
                 office.run(f"pqsign cert verify --trust {anchor} new.pem")
         anchors.add(anchor)
     assert (len(keys), len(anchors)) == (51, 21)
+
+
+def test_a_leaf_cannot_respell_its_issuers_subject(office):
+    office.write("printable.cnf", b"[req]\nstring_mask=default\n")
+    request = "openssl req -new -newkey ed25519 -noenc -keyout same.key -out same.csr"
+    for flags in ("-subj /CN=ca", "-subj '/CN= CA '", "-subj /CN=CA -config printable.cnf"):
+        office.run(f"{request} {flags}")
+        assert "issuer's subject" in office.refusal(f"{ISSUE} --profile client same.csr"), flags

@@ -140,6 +140,26 @@ def test_attributes_cannot_be_passed_off_as_content(office):
     office.run(f"{VERIFY} --signature - file", build(tree))
 
 
+def test_x509_signatures_cannot_be_passed_off_as_cms(office):
+    office.run("pqsign cert crl --key ca --issuer ca.pem --allow-empty - -o ca.crl")
+    office.run("pqsign cert self-sign --key leaf --subject CN=Own --profile client -o own.pem")
+    for key, source, cause in [
+        ("ca", "leaf.pem", "must have signed attributes"),
+        ("ca", "ca.crl", "must have signed attributes"),
+        ("root", "ca.pem", "must have signed attributes"),
+        ("leaf", "leaf.csr", "signed part of a request"),
+        ("leaf", "own.pem", "signed part of a request"),
+    ]:
+        [(_, (body, _, (_, bits)))] = parse(unpem(office.read(source)))
+        tree = parse(office.run(f"pqsign cms sign --key {key} --cert {key}.pem --der -"))
+        signer = signed_data(tree)[-1][1][0][1]
+        del signer[3]
+        signer[-1][1] = bits[1:]
+        office.write("file", build([body]))
+        office.write("file.cms", build(tree))
+        assert cause in office.refusal(f"{VERIFY} --chain ca.pem file", status=1), source
+
+
 def test_files_read_the_same_however_they_were_saved(office):
     office.write("file", b"x")
     signatures = saved_differently(office.run(f"{SIGN} -", b"x"))

@@ -82,6 +82,23 @@ def test_nothing_else_is_good(repo):
     assert verdict(repo, "-c pqsign.trust=~/expired.pem") == "Y"
 
 
+def test_a_wrong_setting_is_an_error_and_not_an_unsigned_commit(repo):
+    repo.run("pqsign cert crl --key ca --issuer ca.pem --allow-empty - -o ca.crl")
+    for name in ("root.pem", "chain.pem", "ca.crl"):
+        repo.write(f"repo/{name}", repo.read(name))
+    for setting, cause in [
+        ("trust=root.pem", b"pqsign.trust must be an absolute path"),
+        ("trust=-", b"pqsign.trust must be an absolute path"),
+        ("crl=./ca.crl", b"pqsign.crl must be an absolute path"),
+        ("certificate=chain.pem", b"pqsign.certificate must be an absolute path"),
+        ("trusts=/root.pem", b"pqsign.trusts is not"),
+        ("trust=~no-such-user/root.pem", b"cannot read git's configuration"),
+        ("trust=~/missing.pem", b"No such file"),
+    ]:
+        assert verdict(repo, f"-c pqsign.{setting}") == "E", setting
+        assert cause in repo.call(f"{GIT} -c pqsign.{setting} verify-commit HEAD").stderr
+
+
 def test_a_subject_cannot_forge_a_status_line(repo):
     repo.run(
         "openssl req -x509 -newkey ML-DSA-44 -noenc -keyout odd.key -out chain.pem "
