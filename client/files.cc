@@ -77,13 +77,14 @@ absl::Status Sync(const fs::path& path, std::string_view name,
   return sync(fd) == 0 ? absl::OkStatus() : LastError(name);
 }
 
-bool IsDeviceOrPipe(const std::string& path) {
+bool IsDeviceOrPipe(const std::string& path, Naming naming) {
   std::error_code missing;
-  return fs::is_other(path, missing);
+  return naming == Naming::kGiven && fs::is_other(path, missing);
 }
 
-// Follows links, so that a link to a file stays one.
-absl::StatusOr<fs::path> Resolve(const std::string& path) {
+// Follows a given name's links, so that a link to a file stays one.
+absl::StatusOr<fs::path> Resolve(const std::string& path, Naming naming) {
+  if (naming == Naming::kDerived) return fs::path(".") / path;
   std::error_code error;
   fs::path target = fs::weakly_canonical(fs::path(".") / path, error);
   if (error) return absl::ErrnoToStatus(error.value(), path);
@@ -92,8 +93,9 @@ absl::StatusOr<fs::path> Resolve(const std::string& path) {
 
 // The new contents of a file, under another name in its folder.
 struct Draft {
-  static absl::StatusOr<Draft> Write(const std::string& name, Source source) {
-    ABSL_ASSIGN_OR_RETURN(const fs::path target, Resolve(name));
+  static absl::StatusOr<Draft> Write(const std::string& name, Naming naming,
+                                     Source source) {
+    ABSL_ASSIGN_OR_RETURN(const fs::path target, Resolve(name, naming));
     thread_local absl::BitGen random;
     const fs::path path =
         target.parent_path() /
@@ -144,11 +146,18 @@ std::optional<FileId> IdOf(const std::string& path, int standard_stream) {
 
 }  // namespace
 
-absl::Status CheckReplaceable(const std::string& path) {
-  if (path == kStandardStream || IsDeviceOrPipe(path)) return absl::OkStatus();
-  ABSL_ASSIGN_OR_RETURN(const fs::path target, Resolve(path));
-  if (std::error_code missing; fs::is_directory(target, missing)) {
-    return absl::ErrnoToStatus(EISDIR, path);
+absl::Status CheckReplaceable(const std::string& path, Naming naming) {
+  if (path == kStandardStream || IsDeviceOrPipe(path, naming))
+    return absl::OkStatus();
+  ABSL_ASSIGN_OR_RETURN(const fs::path target, Resolve(path, naming));
+  std::error_code missing;
+  const fs::file_status there = fs::symlink_status(target, missing);
+  if (fs::is_directory(there)) return absl::ErrnoToStatus(EISDIR, path);
+  if (naming == Naming::kDerived && fs::exists(there) &&
+      !fs::is_regular_file(there)) {
+    return absl::FailedPreconditionError(absl::StrCat(
+        path,
+        ": it is a link, pipe or device: remove it, or name it with --output"));
   }
   if (access((target.parent_path() / ".").c_str(), W_OK) != 0) {
     return LastError(path);
@@ -156,37 +165,40 @@ absl::Status CheckReplaceable(const std::string& path) {
   return absl::OkStatus();
 }
 
-absl::Status CheckBinaryOutput(const std::string& path) {
+absl::Status CheckBinaryOutput(const std::string& path, Naming naming) {
   if (path == kStandardStream && isatty(STDOUT_FILENO) != 0) {
     return absl::InvalidArgumentError(
         "the output is binary: redirect standard output, or name a file");
   }
-  return CheckReplaceable(path);
+  return CheckReplaceable(path, naming);
 }
 
-absl::Status ReplaceFile(const std::string& path, ByteView contents) {
-  return ReplaceFileFrom(path, [&](FileSink sink) { return sink(contents); });
+absl::Status ReplaceFile(const std::string& path, ByteView contents,
+                         Naming naming) {
+  return ReplaceFileFrom(
+      path, [&](FileSink sink) { return sink(contents); }, naming);
 }
 
-absl::Status ReplaceFileFrom(const std::string& path, Source source) {
+absl::Status ReplaceFileFrom(const std::string& path, Source source,
+                             Naming naming) {
   if (path == kStandardStream) {
     return Pour(source, STDOUT_FILENO, "standard output");
   }
-  if (IsDeviceOrPipe(path)) {
+  if (IsDeviceOrPipe(path, naming)) {
     const int fd = open(path.c_str(), O_WRONLY | O_CLOEXEC);
     if (fd < 0) return LastError(path);
     const absl::Cleanup closer = [fd] { close(fd); };
     return Pour(source, fd, path);
   }
-  ABSL_ASSIGN_OR_RETURN(Draft draft, Draft::Write(path, source));
+  ABSL_ASSIGN_OR_RETURN(Draft draft, Draft::Write(path, naming, source));
   draft.WaitForDisk();
   return draft.PutInPlace();
 }
 
-void ReplaceFiles(std::span<const Replacement> files) {
+void ReplaceFiles(std::span<const Replacement> files, Naming naming) {
   std::vector<const Replacement*> regular;
   for (const Replacement& file : files) {
-    if (file.path == kStandardStream || IsDeviceOrPipe(file.path)) {
+    if (file.path == kStandardStream || IsDeviceOrPipe(file.path, naming)) {
       *file.outcome = ReplaceFile(file.path, file.contents);
     } else {
       regular.push_back(&file);
@@ -195,8 +207,9 @@ void ReplaceFiles(std::span<const Replacement> files) {
   const SignalHold hold;
   std::vector<std::pair<Draft, absl::Status*>> drafts;
   for (const Replacement* file : regular) {
-    absl::StatusOr<Draft> draft = Draft::Write(
-        file->path, [file](FileSink sink) { return sink(file->contents); });
+    absl::StatusOr<Draft> draft =
+        Draft::Write(file->path, naming,
+                     [file](FileSink sink) { return sink(file->contents); });
     *file->outcome = draft.status();
     if (draft.ok()) drafts.emplace_back(*std::move(draft), file->outcome);
   }
@@ -220,7 +233,7 @@ std::optional<FileId> OutputId(const std::string& path) {
 }
 
 absl::Status SyncName(const std::string& path) {
-  ABSL_ASSIGN_OR_RETURN(const fs::path target, Resolve(path));
+  ABSL_ASSIGN_OR_RETURN(const fs::path target, Resolve(path, Naming::kGiven));
   return Sync(target.parent_path(), path);
 }
 

@@ -16,20 +16,34 @@
 
 namespace pqsign {
 
-// Fails if ReplaceFile is bound to. For use before long or unrepeatable work.
-absl::Status CheckReplaceable(const std::string& path);
+// The user chose where a given name leads. A derived one, such as FILE.sig, is
+// only ever a regular file: no link there is followed, and no pipe is opened.
+enum class Naming { kGiven, kDerived };
+
+// Of an output whose flag has this value, and is empty if it was left out.
+inline Naming NamingOf(const std::string& flag) {
+  return flag.empty() ? Naming::kDerived : Naming::kGiven;
+}
+
+// Fails if ReplaceFile is bound to, or would replace a link or the like. For
+// use before long or unrepeatable work.
+absl::Status CheckReplaceable(const std::string& path,
+                              Naming naming = Naming::kGiven);
 
 // The same, and also fails if `path` is standard output and that is a terminal.
-absl::Status CheckBinaryOutput(const std::string& path);
+absl::Status CheckBinaryOutput(const std::string& path,
+                               Naming naming = Naming::kGiven);
 
 // Afterwards a regular file has its old contents or all of the new, even after
 // a crash. A device or a pipe is simply written to.
-absl::Status ReplaceFile(const std::string& path, ByteView contents);
+absl::Status ReplaceFile(const std::string& path, ByteView contents,
+                         Naming naming = Naming::kGiven);
 
 // The same, with contents that `source` gives in pieces to its argument.
 using FileSink = absl::FunctionRef<absl::Status(ByteView)>;
 absl::Status ReplaceFileFrom(const std::string& path,
-                             absl::FunctionRef<absl::Status(FileSink)> source);
+                             absl::FunctionRef<absl::Status(FileSink)> source,
+                             Naming naming = Naming::kGiven);
 
 // The same for many files, which wait for the disk together. Each gets its own
 // outcome.
@@ -38,7 +52,7 @@ struct Replacement {
   ByteView contents;
   absl::Status* outcome;
 };
-void ReplaceFiles(std::span<const Replacement> files);
+void ReplaceFiles(std::span<const Replacement> files, Naming naming);
 
 // Tells files apart, whatever their names. Only one that stores what is written
 // to it has an identity. They differ in which stream "-" stands for.

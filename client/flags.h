@@ -11,6 +11,9 @@
 #include <cstdlib>
 #include <iostream>
 #include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -93,13 +96,48 @@ inline void AddConnectionFlags(CLI::App& app, ConnectionOptions& options) {
       ->group(group);
 }
 
+// CLI11 drops the argument ++, as the end of a command. So it travels with a
+// NUL after it, which no real argument can hold.
+inline constexpr std::string_view kHiddenPluses("++\0", 3);
+
+// Makes `command`, and all below it, take ++ and whatever follows -- as values.
+// NOLINTNEXTLINE(misc-no-recursion): only as deep as the grammar.
+inline void KeepOperands(CLI::App& command) {
+  bool takes_list = false;
+  for (CLI::Option* option : command.get_options()) {
+    option->transform([](const std::string& text) {
+      return text == kHiddenPluses ? "++" : text;
+    });
+    takes_list |= option->get_positional() && option->get_allow_extra_args();
+  }
+  // At --, CLI11 leaves a command unless a positional is still empty. This one
+  // always is, as the list before it takes everything.
+  if (takes_list) command.add_option("UNREACHED")->group("");
+  for (CLI::App* below : command.get_subcommands({})) KeepOperands(*below);
+}
+
+// How many words of the command line named commands.
+// NOLINTNEXTLINE(misc-no-recursion): likewise.
+inline int CommandDepth(const CLI::App& app) {
+  const std::vector<CLI::App*> chosen = app.get_subcommands();
+  return chosen.empty() ? 0 : 1 + CommandDepth(*chosen.front());
+}
+
 // Returns false if it has answered --help or --version, and no more is to do.
 inline absl::StatusOr<bool> ParseFlags(CLI::App& app, int argc, char** argv) {
   const CLI::Option* version = app.add_flag("--version", "Print the version");
+  KeepOperands(app);
+  std::vector<std::string> arguments = ArgumentsToParse(argc, argv);
+  std::ranges::replace(arguments, std::string_view("++"), kHiddenPluses);
   try {
-    app.parse(ArgumentsToParse(argc, argv));
+    app.parse(std::move(arguments));
   } catch (const CLI::Success& help) {
     app.exit(help);
+    // Or a file named -h would make `verify *` exit with 0.
+    if (argc > CommandDepth(app) + 2) {
+      return absl::InvalidArgumentError(
+          "--help was given, so the other arguments were not acted on");
+    }
     return false;
   } catch (const CLI::ParseError& error) {
     return absl::InvalidArgumentError(

@@ -6,10 +6,17 @@
 #include <cstdint>
 #include <string_view>
 
+#include "core/algorithm.h"
 #include "core/bytes.h"
 #include "core/message.h"
 
 namespace pqsign {
+
+// Whether the daemon must see the message itself to sign it, given GetKey's
+// `signs_mu`. A composite's digest needs no such leave.
+inline bool MustSendMessage(const Algorithm& algorithm, bool signs_mu) {
+  return algorithm.takes_mu && !signs_mu;
+}
 
 // A SignRequest or a VerifyRequest for what a MessageHasher gave. A mu is tied
 // to one public key, so `version` must be that key's.

@@ -23,7 +23,6 @@
 namespace pqsign {
 namespace {
 
-constexpr int kAttempts = 3;
 constexpr std::chrono::milliseconds kPause(250);
 constexpr double kLongestUseSeconds = 60;
 
@@ -51,7 +50,8 @@ std::chrono::milliseconds HalfLife(std::string_view token) {
 
 }  // namespace
 
-absl::StatusOr<FreshToken> FetchJobToken(const std::string& audience) {
+absl::StatusOr<FreshToken> FetchJobToken(const std::string& audience,
+                                         Patience patience) {
   const std::string url = Variable("ACTIONS_ID_TOKEN_REQUEST_URL");
   const std::string secret = Variable("ACTIONS_ID_TOKEN_REQUEST_TOKEN");
   if (url.empty() || secret.empty()) {
@@ -64,11 +64,18 @@ absl::StatusOr<FreshToken> FetchJobToken(const std::string& audience) {
     return absl::InvalidArgumentError(
         "ACTIONS_ID_TOKEN_REQUEST_TOKEN is not one word of ASCII");
   }
+  const auto deadline = std::chrono::steady_clock::now() + patience.in_all;
+  const auto left = [deadline] {
+    return std::chrono::ceil<std::chrono::milliseconds>(
+        deadline - std::chrono::steady_clock::now());
+  };
   absl::StatusOr<std::string> body;
-  for (int attempt = 0; attempt < kAttempts && !body.ok(); ++attempt) {
-    std::this_thread::sleep_for(attempt * kPause);
+  for (int attempt = 1;; ++attempt) {
     body = HttpsGet(WithParameter(url, "audience", audience), SystemRoots(),
-                    /*stop=*/{}, secret);
+                    /*stop=*/{}, secret, std::min(left(), kHttpsTimeout));
+    const std::chrono::milliseconds pause = attempt * kPause;
+    if (body.ok() || attempt >= patience.attempts || left() <= pause) break;
+    std::this_thread::sleep_for(pause);
   }
   if (!body.ok()) {
     return absl::UnavailableError(

@@ -15,9 +15,15 @@ struct FreshToken {
   std::chrono::steady_clock::duration renew_after;
 };
 
+struct Patience {
+  int attempts;
+  std::chrono::duration<double> in_all;
+};
+
 // Asks GitHub Actions for a token, to be renewed halfway through its life.
 // Outside such a job, it fails and says what a job needs.
-absl::StatusOr<FreshToken> FetchJobToken(const std::string& audience);
+absl::StatusOr<FreshToken> FetchJobToken(const std::string& audience,
+                                         Patience patience);
 
 }  // namespace pqsign
 

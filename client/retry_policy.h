@@ -8,7 +8,8 @@ namespace pqsign {
 // A gRPC service config. It lists only the calls whose repetition gives the
 // same outcome: one that makes a key, changes the seal or streams is never
 // repeated, and a health check reports what it first finds. The pauses add up
-// to at least 1.2 s, all within the call's one deadline.
+// to at least 1.2 s, all within the call's one deadline. CANCELLED is what a
+// call gets that arrives just as the daemon stops.
 inline constexpr char kRetryPolicy[] = R"({"methodConfig": [{
   "name": [
     {"service": "pqsign.v1.SigningService", "method": "Sign"},
@@ -29,7 +30,7 @@ inline constexpr char kRetryPolicy[] = R"({"methodConfig": [{
     {"service": "pqsign.v1.SealService", "method": "GetSeal"}
   ],
   "retryPolicy": {
-    "retryableStatusCodes": ["UNAVAILABLE", "RESOURCE_EXHAUSTED"],
+    "retryableStatusCodes": ["UNAVAILABLE", "RESOURCE_EXHAUSTED", "CANCELLED"],
     "maxAttempts": 5,
     "initialBackoff": "0.1s",
     "backoffMultiplier": 2,

@@ -1,5 +1,6 @@
 #include "client/token_sender.h"
 
+#include <algorithm>
 #include <chrono>
 #include <filesystem>
 #include <functional>
@@ -23,6 +24,8 @@ namespace rpc = grpc::experimental;
 using Clock = std::chrono::steady_clock;
 
 constexpr std::chrono::seconds kRetryAfter(1);
+constexpr int kFirstAttempts = 3;
+constexpr std::chrono::duration<double> kLongestRenewal(2);
 
 class AddHeader final : public rpc::Interceptor {
  public:
@@ -64,10 +67,11 @@ class TokenSender final : public rpc::ClientInterceptorFactoryInterface {
   Clock::time_point renewed_ = Clock::now();
 };
 
-absl::StatusOr<FreshToken> GetToken(const ConnectionOptions& options) {
+absl::StatusOr<FreshToken> GetToken(const ConnectionOptions& options,
+                                    Patience patience) {
   const std::string& file = options.token_file;
   if (file.empty() && options.token.empty()) {
-    return FetchJobToken(options.audience);
+    return FetchJobToken(options.audience, patience);
   }
   if (file == kStandardStream) {
     return absl::InvalidArgumentError(
@@ -87,9 +91,12 @@ absl::StatusOr<FreshToken> GetToken(const ConnectionOptions& options) {
 
 absl::StatusOr<std::unique_ptr<rpc::ClientInterceptorFactoryInterface>>
 NewTokenSender(const ConnectionOptions& options) {
-  ABSL_ASSIGN_OR_RETURN(FreshToken first, GetToken(options));
-  return std::make_unique<TokenSender>(std::move(first),
-                                       [options] { return GetToken(options); });
+  ABSL_ASSIGN_OR_RETURN(FreshToken first,
+                        GetToken(options, {kFirstAttempts, options.timeout}));
+  // Renewing spends a call's own time, and the old token may well still do.
+  const Patience brief = {1, std::min(options.timeout / 4, kLongestRenewal)};
+  return std::make_unique<TokenSender>(
+      std::move(first), [options, brief] { return GetToken(options, brief); });
 }
 
 }  // namespace pqsign

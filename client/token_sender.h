@@ -12,7 +12,8 @@
 
 namespace pqsign {
 
-// Fails if there is no good token now. A job's token is renewed as it ages. A
+// Fails if there is no good token within the timeout. A job's token is renewed
+// as it ages, in a small part of a call's time. A
 // regular file is read again each second that it is needed, as Kubernetes
 // replaces tokens before they expire. If either fails, the last good token is
 // sent.

@@ -2,6 +2,8 @@
 
 #include <curl/curl.h>
 
+#include <algorithm>
+#include <chrono>
 #include <cstddef>
 #include <cstdlib>
 #include <filesystem>
@@ -20,7 +22,6 @@ namespace {
 
 using Long = long;  // NOLINT(google-runtime-int): libcurl's type for numbers.
 
-constexpr Long kTimeoutSeconds = 10;
 constexpr curl_off_t kMaxSize = 1 << 20;
 
 size_t Append(const char* data, size_t /*one*/, size_t size, void* body) {
@@ -44,7 +45,8 @@ std::filesystem::path SystemRoots() {
 absl::StatusOr<std::string> HttpsGet(const std::string& url,
                                      const std::filesystem::path& roots,
                                      std::stop_token stop,
-                                     const std::string& bearer) {
+                                     const std::string& bearer,
+                                     std::chrono::milliseconds timeout) {
   const std::unique_ptr<CURL, void (*)(CURL*)> curl(curl_easy_init(),
                                                     curl_easy_cleanup);
   CURLcode result = curl == nullptr ? CURLE_FAILED_INIT : CURLE_OK;
@@ -65,7 +67,7 @@ absl::StatusOr<std::string> HttpsGet(const std::string& url,
   set(CURLOPT_CAPATH, static_cast<const char*>(nullptr));
   set(CURLOPT_PROXY_CAINFO, SystemRoots().c_str());
   set(CURLOPT_NOSIGNAL, Long{1});
-  set(CURLOPT_TIMEOUT, kTimeoutSeconds);
+  set(CURLOPT_TIMEOUT_MS, std::max<Long>(timeout.count(), 1));  // 0 is never.
   set(CURLOPT_MAXFILESIZE_LARGE, kMaxSize);
   set(CURLOPT_WRITEFUNCTION, Append);
   set(CURLOPT_WRITEDATA, &body);

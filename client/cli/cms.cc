@@ -25,7 +25,8 @@ std::string CmsPath(const CmsArguments& arguments) {
 
 absl::Status WriteCms(const ConnectionOptions& daemon,
                       const CmsArguments& arguments, std::string_view label) {
-  const Output output = {CmsPath(arguments), arguments.der};
+  const Output output = {CmsPath(arguments), arguments.der,
+                         NamingOf(arguments.signature_file)};
   Paths inputs = arguments.chain;
   inputs.push_back(arguments.file);
   ABSL_RETURN_IF_ERROR(CheckFiles(inputs, output));

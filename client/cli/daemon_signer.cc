@@ -8,6 +8,7 @@
 #include "absl/status/status_macros.h"
 #include "absl/strings/str_cat.h"
 #include "client/client.h"
+#include "client/hashed_request.h"
 #include "core/algorithm.h"
 #include "core/message.h"
 #include "core/message_hasher.h"
@@ -18,13 +19,11 @@ namespace {
 
 absl::StatusOr<v1::SignResponse> Send(const Client& client,
                                       const v1::GetKeyResponse& found,
+                                      const Algorithm& algorithm,
                                       ByteView message, const Message& hashed) {
-  if (found.signs_mu()) {
-    v1::SignRequest request;
-    request.set_key(found.key().name());
-    request.set_version(found.key().version());
-    request.set_mu(AsText(hashed.body()));
-    return client.Sign(request);
+  if (!MustSendMessage(algorithm, found.signs_mu())) {
+    return client.Sign(HashedRequest<v1::SignRequest>(
+        found.key().name(), found.key().version(), hashed));
   }
   v1::SignChunkedRequest::Header header;
   header.set_key(found.key().name());
@@ -52,8 +51,9 @@ absl::StatusOr<pki::Signer> ToSigner(const Client& client,
     ABSL_ASSIGN_OR_RETURN(MessageHasher hasher, MessageHasher::Create(key));
     hasher.Update(message);
     const Message hashed = hasher.Finish();
-    ABSL_ASSIGN_OR_RETURN(const v1::SignResponse response,
-                          Send(client, found, message, hashed));
+    ABSL_ASSIGN_OR_RETURN(
+        const v1::SignResponse response,
+        Send(client, found, key.algorithm(), message, hashed));
     // A faulty signature can give away the key, so it must not be published.
     if (!Verify(key, hashed, AsBytes(response.signature()))) {
       return absl::InternalError(

@@ -52,8 +52,8 @@ absl::Status CheckFiles(const Paths& inputs, const Output& output) {
           absl::StrCat(input, ": the output would overwrite this input"));
     }
   }
-  return output.der ? CheckBinaryOutput(output.path)
-                    : CheckReplaceable(output.path);
+  return output.der ? CheckBinaryOutput(output.path, output.naming)
+                    : CheckReplaceable(output.path, output.naming);
 }
 
 absl::StatusOr<std::string> ReadUpTo(const std::string& path,
@@ -100,8 +100,9 @@ absl::StatusOr<pki::Trust> ReadTrust(const TrustArguments& arguments) {
 
 absl::Status WriteObject(const Output& output, std::string_view label,
                          std::string_view der) {
-  if (output.der) return ReplaceFile(output.path, AsBytes(der));
-  return ReplaceFile(output.path, AsBytes(EncodePem(label, AsBytes(der))));
+  if (output.der) return ReplaceFile(output.path, AsBytes(der), output.naming);
+  return ReplaceFile(output.path, AsBytes(EncodePem(label, AsBytes(der))),
+                     output.naming);
 }
 
 }  // namespace pqsign

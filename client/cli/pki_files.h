@@ -11,6 +11,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "client/files.h"
 #include "common/input_file.h"
 #include "formats/pki/certificate.h"
 #include "formats/pki/chain.h"
@@ -32,6 +33,7 @@ struct TrustArguments {
 struct Output {
   std::string path = std::string(kStandardStream);
   bool der = false;
+  Naming naming = Naming::kGiven;
 };
 
 // Fails if two inputs are standard input.

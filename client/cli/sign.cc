@@ -1,8 +1,10 @@
 #include <cstddef>
 #include <cstdint>
+#include <filesystem>
 #include <set>
 #include <span>
 #include <string>
+#include <system_error>
 #include <utility>
 #include <vector>
 
@@ -16,6 +18,7 @@
 #include "client/hashed_request.h"
 #include "common/input_file.h"
 #include "common/limits.h"
+#include "core/algorithm.h"
 #include "core/message_hasher.h"
 #include "core/signature.h"
 
@@ -27,7 +30,7 @@ namespace {
 constexpr uint64_t kLargestInBatch = uint64_t{256} << 10;
 
 // Fails each task whose signature cannot be written, before any is made.
-void CheckOutputs(std::span<FileTask> tasks) {
+void CheckOutputs(std::span<FileTask> tasks, Naming naming) {
   std::set<FileId> inputs;
   for (const FileTask& task : tasks) {
     if (const auto id = InputId(task.path)) inputs.insert(*id);
@@ -40,7 +43,26 @@ void CheckOutputs(std::span<FileTask> tasks) {
             ? absl::InvalidArgumentError(absl::StrCat(
                   task.signature_path,
                   ": the signature would overwrite a file to be signed"))
-            : CheckBinaryOutput(task.signature_path);
+            : CheckBinaryOutput(task.signature_path, naming);
+  }
+}
+
+// A listed FILE.sig passes for an earlier run's. If its size says otherwise, it
+// is one of the user's files, such as another tool's signature.
+void SpareListedFiles(std::span<FileTask> tasks, const Algorithm& algorithm) {
+  const size_t most = algorithm.signature_size;
+  // Those that vary do so by a few percent.
+  const size_t least = algorithm.signature_size_varies ? most - most / 4 : most;
+  for (FileTask& task : tasks) {
+    if (!task.error.ok() || !task.signature_is_listed) continue;
+    std::error_code missing;
+    const uint64_t size =
+        std::filesystem::file_size(task.signature_path, missing);
+    if (missing || (size >= least && size <= most)) continue;
+    task.error = absl::FailedPreconditionError(
+        absl::StrCat(task.signature_path, ": with ", size, " bytes it is no ",
+                     algorithm.name, " signature, and signing ", task.path,
+                     " would overwrite it"));
   }
 }
 
@@ -52,7 +74,8 @@ class Signer {
          const v1::GetKeyResponse& found, VerifyingKey key, FileRun& run)
       : client_(client),
         key_(std::move(key)),
-        sends_message_(key_.algorithm().takes_mu && !found.signs_mu()),
+        sends_message_(MustSendMessage(key_.algorithm(), found.signs_mu())),
+        naming_(NamingOf(arguments.signature_file)),
         run_(run) {
     header_.set_key(found.key().name());
     header_.set_version(found.key().version());
@@ -162,12 +185,13 @@ class Signer {
                          "not written"));
       }
     }
-    ReplaceFiles(files);
+    ReplaceFiles(files, naming_);
   }
 
   const Client& client_;
   VerifyingKey key_;
   bool sends_message_;
+  Naming naming_;
   FileRun& run_;
   v1::SignChunkedRequest::Header header_;
 };
@@ -181,13 +205,14 @@ Outcome SignFiles(const ConnectionOptions& daemon,
     return absl::InvalidArgumentError(
         "--json takes standard output, so name a file with --output");
   }
-  CheckOutputs(tasks);
+  CheckOutputs(tasks, NamingOf(arguments.signature_file));
 
   ABSL_ASSIGN_OR_RETURN(const Client client, Client::Create(daemon));
   ABSL_ASSIGN_OR_RETURN(
       const v1::GetKeyResponse found,
       client.GetKeyToSignWith(arguments.key, arguments.version));
   ABSL_ASSIGN_OR_RETURN(const VerifyingKey key, ToVerifyingKey(found.key()));
+  SpareListedFiles(tasks, key.algorithm());
   FileRun run(FileRun::Kind::kSign, arguments);
   const Signer signer(client, arguments, found, key, run);
   ABSL_RETURN_IF_ERROR(signer.NewHasher().status());

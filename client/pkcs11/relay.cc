@@ -6,6 +6,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdlib>
+#include <future>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -18,17 +19,22 @@
 #include "absl/strings/ascii.h"
 #include "client/client.h"
 #include "client/hashed_request.h"
+#include "client/pkcs11/known_keys.h"
 #include "client/pkcs11/wire.h"
 #include "client/program.h"
 #include "core/algorithm.h"
 #include "core/message_hasher.h"
+#include "core/signature.h"
 #include "formats/public_key.h"
 
 namespace pqsign::pkcs11 {
 namespace {
 
-// Up to this size, sending a message costs less than asking for the key to hash
-// it under.
+// Every message is hashed here, to check the daemon's answer. Up to this size,
+// it costs little that the daemon then hashes it again.
+constexpr size_t kLargestShort = size_t{16} << 10;
+
+// A message that the daemon must see is uploaded if it is longer than this.
 constexpr size_t kLargestWhole = size_t{192} << 10;
 
 struct ParameterSet {
@@ -61,8 +67,8 @@ CK_RV ToResult(const absl::Status& status) {
 // Serves one line.
 class Attendant {
  public:
-  Attendant(Client client, Line line)
-      : client_(std::move(client)), line_(std::move(line)) {}
+  Attendant(Client client, KnownKeys& keys, Line line)
+      : client_(std::move(client)), keys_(keys), line_(std::move(line)) {}
 
   void operator()() {
     while (Next()) {
@@ -126,9 +132,6 @@ class Attendant {
   }
 
   absl::StatusOr<CK_RV> Answer() {
-    if (request_.more) {
-      ABSL_RETURN_IF_ERROR(Gather());
-    }
     switch (request_.verb) {
       case Verb::kFindAll:
         return FindAll();
@@ -136,11 +139,8 @@ class Attendant {
         return Find();
       case Verb::kGenerate:
         return Generate();
-      case Verb::kSign: {
-        ABSL_ASSIGN_OR_RETURN(const v1::SignResponse response, Sign());
-        signature_ = response.signature();
-        return CKR_OK;
-      }
+      case Verb::kSign:
+        return Sign();
       case Verb::kVerify:
         return Verify();
     }
@@ -160,6 +160,7 @@ class Attendant {
     const Algorithm& algorithm = **FindAlgorithm(set->algorithm);
     KeyFacts facts = {.name = {},
                       .version = key.version(),
+                      .fingerprint = FingerprintOf(key),
                       .parameter_set = set->number,
                       .public_key_size = key.public_key().size(),
                       .signature_size = algorithm.signature_size,
@@ -236,64 +237,99 @@ class Attendant {
     return call;
   }
 
-  // For a message that has all arrived.
-  template <typename Call>
-  Call Whole() const {
-    auto call = Addressed<Call>();
-    call.set_message(piece_);
-    return call;
+  absl::StatusOr<MessageHasher> NewHasher(const KnownKey& key) const {
+    return MessageHasher::Create(key.public_key,
+                                 AsBytes(request_.context.view()));
   }
 
   template <typename Call>
-  absl::StatusOr<Call> Hashed(const v1::Key& key) {
-    ABSL_ASSIGN_OR_RETURN(const VerifyingKey public_key, ToVerifyingKey(key));
-    ABSL_ASSIGN_OR_RETURN(
-        MessageHasher hasher,
-        MessageHasher::Create(public_key, AsBytes(request_.context.view())));
+  absl::StatusOr<Call> Hashed(MessageHasher& hasher) {
     ABSL_RETURN_IF_ERROR(Pour([&](ByteView piece) {
       hasher.Update(piece);
       return absl::OkStatus();
     }));
-    return HashedRequest<Call>(key.name(), key.version(), hasher.Finish());
+    return HashedRequest<Call>(name(), request_.key.version, hasher.Finish());
   }
 
-  absl::StatusOr<v1::SignResponse> Sign() {
-    v1::SignRequest call;
-    if (request_.more) {
-      ABSL_ASSIGN_OR_RETURN(
-          const v1::GetKeyResponse found,
-          client_.GetKeyToSignWith(name(), request_.key.version));
-      if (!found.signs_mu()) return Upload();
-      ABSL_ASSIGN_OR_RETURN(call, Hashed<v1::SignRequest>(found.key()));
-    } else {
-      call = Whole<v1::SignRequest>();
+  // The daemon's answer does not fit the handle's public key.
+  absl::Status Disagreement() {
+    keys_.Forget(request_.key);
+    ABSL_RETURN_IF_ERROR(keys_.Get(request_.key).status());
+    return absl::InternalError("the daemon's answer does not fit its own key");
+  }
+
+  // Checking each signature leaves no moment at which the key could change
+  // unseen, and takes no call.
+  absl::StatusOr<CK_RV> Sign() {
+    ABSL_ASSIGN_OR_RETURN(const KnownKey key, keys_.Get(request_.key));
+    ABSL_ASSIGN_OR_RETURN(MessageHasher hasher, NewHasher(key));
+    const bool is_short = !request_.more && piece_.size() <= kLargestShort;
+    const absl::StatusOr<v1::SignResponse> response =
+        is_short || !key.signs_mu ? SignMessage(hasher) : SignMu(hasher);
+    // The rules may no longer allow mu.
+    if (absl::IsPermissionDenied(response.status())) keys_.Forget(request_.key);
+    ABSL_RETURN_IF_ERROR(response.status());
+    if (!pqsign::Verify(key.public_key, hasher.Finish(),
+                        AsBytes(response->signature()))) {
+      return Disagreement();
     }
+    signature_ = response->signature();
+    return CKR_OK;
+  }
+
+  // These three feed `hasher` the whole message.
+  absl::StatusOr<v1::SignResponse> SignMu(MessageHasher& hasher) {
+    ABSL_ASSIGN_OR_RETURN(auto call, Hashed<v1::SignRequest>(hasher));
     call.set_deterministic(request_.deterministic);
     return client_.Sign(call);
   }
 
-  absl::StatusOr<v1::SignResponse> Upload() {
-    auto header = Addressed<v1::SignChunkedRequest::Header>();
-    header.set_deterministic(request_.deterministic);
-    return client_.SignChunked(
-        header, [this](Client::Sink sink) { return Pour(sink); });
+  absl::StatusOr<v1::SignResponse> SignMessage(MessageHasher& hasher) {
+    if (request_.more) {
+      ABSL_RETURN_IF_ERROR(Gather());
+    }
+    if (request_.more) return Upload(hasher);
+    auto call = Addressed<v1::SignRequest>();
+    call.set_message(piece_);
+    call.set_deterministic(request_.deterministic);
+    // A long one is hashed while the daemon does the same.
+    std::future<void> hashing =
+        std::async(piece_.size() > kLargestShort ? std::launch::async
+                                                 : std::launch::deferred,
+                   [&] { hasher.Update(AsBytes(piece_)); });
+    absl::StatusOr<v1::SignResponse> response = client_.Sign(call);
+    hashing.get();
+    return response;
   }
 
+  absl::StatusOr<v1::SignResponse> Upload(MessageHasher& hasher) {
+    auto header = Addressed<v1::SignChunkedRequest::Header>();
+    header.set_deterministic(request_.deterministic);
+    return client_.SignChunked(header, [&](Client::Sink sink) {
+      return Pour([&](ByteView piece) {
+        absl::Status sent = sink(piece);
+        hasher.Update(piece);
+        return sent;
+      });
+    });
+  }
+
+  // The daemon is asked too, as its rules and the version's state apply.
   absl::StatusOr<CK_RV> Verify() {
-    v1::VerifyRequest call;
-    if (request_.more) {
-      ABSL_ASSIGN_OR_RETURN(const v1::Key key,
-                            client_.GetKey(name(), request_.key.version));
-      ABSL_ASSIGN_OR_RETURN(call, Hashed<v1::VerifyRequest>(key));
-    } else {
-      call = Whole<v1::VerifyRequest>();
-    }
+    ABSL_ASSIGN_OR_RETURN(const KnownKey key, keys_.Get(request_.key));
+    ABSL_ASSIGN_OR_RETURN(MessageHasher hasher, NewHasher(key));
+    ABSL_ASSIGN_OR_RETURN(auto call, Hashed<v1::VerifyRequest>(hasher));
     call.set_signature(claimed_);
     ABSL_ASSIGN_OR_RETURN(const auto response, client_.Verify(call));
+    if (response.valid() !=
+        pqsign::Verify(key.public_key, hasher.Finish(), AsBytes(claimed_))) {
+      return Disagreement();
+    }
     return response.valid() ? CKR_OK : CKR_SIGNATURE_INVALID;
   }
 
   Client client_;
+  KnownKeys& keys_;
   Line line_;
   std::string start_;  // Kept, so that its memory is.
   // These three are from the last packet.
@@ -307,9 +343,10 @@ class Attendant {
 
 absl::Status Relay(const ConnectionOptions& daemon) {
   ABSL_ASSIGN_OR_RETURN(const Client client, Client::Create(daemon));
+  KnownKeys keys(client);
   const Line control(STDIN_FILENO);
   while (std::optional<Line> line = control.ReceiveLine()) {
-    std::thread(Attendant(client, *std::move(line))).detach();
+    std::thread(Attendant(client, keys, *std::move(line))).detach();
   }
   std::_Exit(0);  // Nobody is waiting for the calls in progress.
 }

@@ -20,7 +20,7 @@ namespace pqsign::pkcs11 {
 
 // Changes with this file, as an upgrade can pair an old module with a new
 // helper.
-inline constexpr uint32_t kProtocol = 1;
+inline constexpr uint32_t kProtocol = 2;
 
 // The most of a message that one packet holds.
 inline constexpr size_t kMaxPiece = size_t{64} << 10;
@@ -41,9 +41,13 @@ class ShortText {
   std::array<char, UINT8_MAX> bytes_ = {};
 };
 
+// The SHA-256 of a raw public key.
+using Fingerprint = std::array<uint8_t, 32>;
+
 struct KeyFacts {
   ShortText name;
   uint32_t version = 0;
+  Fingerprint fingerprint = {};
   CK_ULONG parameter_set = 0;
   size_t public_key_size = 0;
   size_t signature_size = 0;

@@ -12,6 +12,7 @@ import yaml
 
 import manual
 import oracle
+from issuer import JOB_TOKEN
 from test_cli import ok, refused
 from tools.cache import ROOT
 
@@ -150,6 +151,9 @@ def test_the_actions_inputs(ci):
     assert not (ci.checkout / "injected").exists()
     for inputs, cause in [
         ({"files": "out/**\nnothing/*"}, "no match: nothing/*"),
+        ({"files": "out/**\nout/deep"}, "no file matches out/deep"),
+        ({"files": "out/**\nout/d*"}, "no file matches out/d"),
+        ({"files": "out/**\nabsent"}, "absent: No such file"),
         ({"files": ""}, "FILE is required"),
         ({"address": ""}, "the input address is empty"),
         ({"audience": "other"}, "audience"),
@@ -187,19 +191,31 @@ def test_a_token_is_fetched_only_for_a_given_audience(ci):
     assert len(issuer.audiences) == 2
 
 
-def test_a_long_run_renews_its_token(ci):
+def test_the_first_token_has_the_timeout(ci):
+    ci.daemon.env |= ci.issuer.job_environment() | {"PQSIGN_ADDRESS": ci.daemon.tls_address}
+    ci.issuer.answering.clear()
+    said = refused(ci.daemon, "key", "list", "--audience", "pqsign", "--timeout", "0.5")
+    assert "cannot get the job's token" in said
+    assert sum(path.startswith(JOB_TOKEN) for path in ci.issuer.requests) <= 1
+
+
+@pytest.mark.parametrize("hangs", [False, True])
+def test_a_long_run_renews_its_token_or_keeps_the_old(ci, hangs):
     now = int(time.time())
     ci.issuer.job_claims = GITHUB | {"iat": now + 50, "exp": now + 52}  # A life of two seconds.
     env = ci.daemon.env | ci.issuer.job_environment() | {"PQSIGN_ADDRESS": ci.daemon.tls_address}
-    command = ["pqsign", "sign", "--audience", "pqsign", "--key", "release/app", "-"]
+    command = ["pqsign", "sign", "--audience", "pqsign", "--key", "release/app", "--timeout=4", "-"]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen(command, env=env, **pipes) as process:
         process.stdin.write(bytes(1 << 20))  # More than a pipe holds, so it has the key.
         ci.issuer.job_claims = GITHUB | {"run_id": "renewed"}
+        if hangs:
+            ci.issuer.answering.clear()
         time.sleep(1.1)
         signature, _ = process.communicate()
     record = ci.daemon.cli("audit", "who", "-", ci.daemon.audit_dir, stdin=signature)
-    assert b"renewed" in record.stdout
+    assert (process.returncode, record.returncode) == (0, 0)
+    assert (b"renewed" in record.stdout) != hangs
 
 
 def test_the_guide(guarded):

@@ -113,11 +113,54 @@ def test_no_signature_lands_on_another_input(signer):
     assert "--output" in refused(signer, "sign", "--key", "k", "--json", "-")
 
 
+def test_a_derived_name_is_only_a_regular_file(signer):
+    *others, good = fill(signer, 5)
+    (signer.home / "precious").write_text("precious")
+    for name, target in zip(others, ["../precious", "00004.sig", "/dev/null"], strict=False):
+        (signer.home / f"{name}.sig").symlink_to(target)
+    os.mkfifo(signer.home / f"{others[3]}.sig")
+    rows = report(signer, "sign", "--key", "k", good, *others, status=2)
+    assert ["it is a link" in row.get("cause", "") for row in rows] == [False] + [True] * 4
+    assert (signer.home / "precious").read_text() == "precious"
+    ok(signer, "verify", "--key", "k", good)
+
+
+def test_a_link_that_appears_in_mid_run_is_not_followed(signer):
+    (signer.home / "precious").write_text("precious")
+    os.mkfifo(signer.home / "a")
+    with begin(signer, "sign", "--key", "k", "a") as process, (signer.home / "a").open("wb"):
+        (signer.home / "a.sig").symlink_to("precious")
+    assert (process.returncode, (signer.home / "precious").read_bytes()) == (0, b"precious")
+
+
+@pytest.mark.parametrize("algorithm", ["ML-DSA-65", "MLDSA44-ECDSA-P256-SHA256"])
+def test_a_listed_file_that_is_no_signature_is_kept(signer, algorithm):
+    signer.api.KeyGen(name="a", algorithm=algorithm)
+    name, other = fill(signer, 2)
+    command = "sign", "--key", "a", name, f"{name}.sig", other, f"{other}.sig"
+    for size in (0, 566, 5000):
+        (signer.home / f"{name}.sig").write_bytes(bytes(size))
+        rows = report(signer, *command, status=2)
+        assert [row["status"] for row in rows] == ["error", "signed"]
+        assert f"with {size} bytes it is no {algorithm} signature" in rows[0]["cause"]
+        assert (signer.home / f"{name}.sig").read_bytes() == bytes(size)
+
+
+def test_no_listed_file_goes_unchecked(signer):
+    (name,) = fill(signer, 1)
+    ok(signer, "sign", "--key", "k", name)
+    for rest in (["++"], ["--context", "--", "++"], ["--", "-h"], ["-h"], ["--help"]):
+        assert signer.cli("verify", "--public-key", "k.pem", name, *rest).returncode == 2, rest
+    assert "++" in refused(signer, "health", "++")
+    ok(signer, "sign", "--key", "k", "--context", "++", name)
+    ok(signer, "verify", "--key", "k", "--context=++", name)
+
+
 def test_a_name_is_taken_as_typed(signer):
     names = ["{}", "[a,b]", "[]", "[[aa]]", "%%", "health", "a b", 'q"\n\x9b', "++", "-x"]
     for name in names:
         (signer.home / name).write_text(name)
-    for given in ([names[0]], names[:-2], ["--", *names]):
+    for given in ([names[0]], names[:-1], ["--", *names], [names[0], "--", *names[1:]]):
         result = signer.cli("sign", "--key", "k", "--json", *given)
         assert [row["file"] for row in json.loads(result.stdout)] == [n for n in given if n != "--"]
     latin = os.fsdecode(b"\xe9")

@@ -303,8 +303,36 @@ def test_handles_outlast_the_daemon(daemon, raw):
     assert module.find(session, b"k") == private
 
 
+@pytest.mark.parametrize("size", [1, PIECE, MIB])
+@pytest.mark.parametrize("settings", [{}, {"context": b""}], ids=str)
+def test_a_handle_never_comes_to_mean_another_key(daemon, raw, size, settings):
+    module, session, _, _ = raw
+    message, names = bytes(size), ("signs", "verifies", "unused")
+    for name in names:
+        daemon.api.KeyGen(name=name, **settings)
+    signs, verifies, unused = (module.find(session, name.encode()) for name in names)
+    public = module.find(session, b"verifies", "CKO_PUBLIC_KEY")
+    signature = module.sign(session, verifies, message)
+    module.sign(session, signs, message)
+    asked = daemon.metric("pqsign_requests_total", method="GetKey")
+    assert isinstance(module.sign(session, signs, message), bytes)
+    assert daemon.metric("pqsign_requests_total", method="GetKey") == asked
+
+    daemon.stop()
+    shutil.rmtree(daemon.data_dir)
+    daemon.seal_key_file.unlink()
+    daemon.start()
+    for name in names:
+        daemon.api.KeyGen(name=name, **settings)
+    for handle in (signs, signs, unused):
+        assert module.sign(session, handle, message) == "CKR_KEY_HANDLE_INVALID"
+    assert module.verify(session, public, message, signature) == "CKR_KEY_HANDLE_INVALID"
+    fresh = module.sign(session, module.find(session, b"signs"), message)
+    assert oracle.verifies(pem(daemon, "signs"), message, fresh)
+
+
 def test_the_rules_apply(guarded, environment, module, capfd):
-    daemon = guarded.start(guarded.job_rule("sign")).daemon
+    daemon = guarded.start(guarded.job_rule("sign-mu")).daemon
     environment.setenv("PQSIGN_ADDRESS", daemon.tls_address)
     environment.setenv("PQSIGN_TLS_CA", str(daemon.tls_dir / "ca.pem"))
     environment.setenv("PQSIGN_TOKEN", guarded.issuer.token())
@@ -312,6 +340,10 @@ def test_the_rules_apply(guarded, environment, module, capfd):
         assert labels(session) == ["release/a"] * 2
         assert labels(session, {Attribute.LABEL: "root"}) == []
         _, private = pair(session, "release/a")
+        private.sign(bytes(MIB))
+        guarded.reload(guarded.job_rule("sign"))
+        with pytest.raises(pkcs11.FunctionRejected):
+            private.sign(bytes(MIB))
         assert oracle.verifies(
             pem(daemon, "release/a"), bytes(2 * MIB), private.sign(bytes(2 * MIB))
         )

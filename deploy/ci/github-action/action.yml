@@ -14,7 +14,7 @@ inputs:
     description: The key's name
     required: true
   files:
-    description: One name or pattern on each line. Each must match something; ** crosses folders.
+    description: One name or pattern on each line. Each must match a file; ** crosses folders.
     required: true
   audience:
     description: The audience that the daemon's rule names

@@ -18,11 +18,19 @@ files=()
 declare -A seen
 IFS=
 while IFS=$' \t' read -r pattern; do
+  [[ -n $pattern ]] || continue
+  matched=
   for file in $pattern; do
     [[ $file == /* ]] || file=./${file#./}
-    [[ -d $file || -n ${seen[$file]-} ]] || files+=("$file")
+    [[ ! -d $file ]] || continue
+    [[ -n ${seen[$file]-} ]] || files+=("$file")
     seen[$file]=1
+    matched=1
   done
+  if [[ -z $matched ]]; then
+    printf 'no file matches %q: for those in a folder, write FOLDER/**\n' "$pattern" >&2
+    exit 1
+  fi
 done <<<"${INPUT_FILES//$'\r'/}"
 
 echo "report=$work/report.json" >>"$GITHUB_OUTPUT"

@@ -150,6 +150,16 @@ def test_files_read_the_same_however_they_were_saved(office):
         office.refusal(f"{VERIFY} --signature - file", junk, status=1)
 
 
+def test_a_link_is_followed_only_if_it_is_named(office):
+    office.write("file", b"file")
+    office.write("target", b"precious")
+    (office.home / "file.cms").symlink_to("target")
+    assert "it is a link" in office.refusal(f"{SIGN} file")
+    assert office.read("target") == b"precious"
+    office.run(f"{SIGN} file -o file.cms")
+    office.run(f"{VERIFY} --signature target file")
+
+
 def test_a_pipe_takes_constant_memory(office):
     for line in (f"{SIGN} - -o big.cms", f"{VERIFY} --signature big.cms -"):
         with subprocess.Popen(
