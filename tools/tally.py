@@ -45,5 +45,4 @@ class Tally:
     def __str__(self) -> str:
         lines = [f"SKIPPED {count} in {what}" for what, count in self.skipped.items()]
         lines += [f"FAILED {name}" for name in self.failed]
-        counts = f"{self.passed} passed, {len(self.failed)} failed, {self.skipped.total()} skipped"
-        return "\n".join([*lines, counts])
+        return "\n".join([*lines, f"{self.passed} passed, {len(self.failed)} failed"])

@@ -6,10 +6,8 @@ from typing import Any
 
 import pytest
 
-pytest.register_assert_rewrite("harness", "stored_format")
-
-from guarded import Guarded  # noqa: E402
-from harness import Daemon, NewDaemon  # noqa: E402
+from guarded import Guarded
+from harness import Daemon, NewDaemon
 
 
 @pytest.fixture

@@ -27,15 +27,15 @@ def test_counts_and_names_each_outcome(tmp_path):
         "SKIPPED 1 in run Suite: disabled",
         "FAILED run Suite Bad",
         "FAILED run Suite Broken",
-        "1 passed, 2 failed, 3 skipped",
+        "1 passed, 2 failed",
     ]
 
 
 def test_crash_after_the_last_test_is_a_failure(tmp_path):
     lines = summary(tmp_path, False, f"<testsuite>{PASS}</testsuite>")
-    assert lines == ["FAILED run", "1 passed, 1 failed, 0 skipped"]
+    assert lines == ["FAILED run", "1 passed, 1 failed"]
 
 
 @pytest.mark.parametrize("xml", [None, f"<testsuite>{PASS}"], ids=["missing", "truncated"])
 def test_unreadable_report_is_a_failure(tmp_path, xml):
-    assert summary(tmp_path, True, xml) == ["FAILED run", "0 passed, 1 failed, 0 skipped"]
+    assert summary(tmp_path, True, xml) == ["FAILED run", "0 passed, 1 failed"]

@@ -1,10 +1,7 @@
 """Fixtures for the tests of certificates, CMS, git and JWS."""
 
 import pytest
-
-pytest.register_assert_rewrite("office")
-
-from office import Office  # noqa: E402
+from office import Office
 
 
 @pytest.fixture
