@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <utility>
@@ -40,6 +41,7 @@
 #include "server/metrics/registry.h"
 #include "server/queue/admission.h"
 #include "server/queue/caller.h"
+#include "server/replica/follower.h"
 #include "server/rpc/call_record.h"
 #include "server/rpc/server.h"
 #include "server/rpc/tls.h"
@@ -127,8 +129,7 @@ absl::Status RunDaemon(const Config& config) {
                             LockedMemoryLimit(), UsableCpus(), config.workers,
                             config.key_cache_size)));
   ABSL_ASSIGN_OR_RETURN(DataFolder folder, RunLocked(*memory, [&] {
-                          return DataFolder::Open(
-                              config.data_dir, config.seal_key_file, *memory);
+                          return DataFolder::Open(config, *memory);
                         }));
   CheckpointKey audit_key(config.data_dir, *memory, backend);
   ABSL_ASSIGN_OR_RETURN(
@@ -169,6 +170,11 @@ absl::Status RunDaemon(const Config& config) {
   Engine engine(keyring, *memory, *registry, backend,
                 config.public_key_cache_size);
   Custodian custodian(keyring, *memory, *registry, destroy_delay);
+  std::optional<Follower> follower;
+  if (PostgresStore* store = keyring.folder().shared_store()) {
+    follower.emplace(*store, keyring, custodian,
+                     std::chrono::seconds(config.lease_seconds), *registry);
+  }
   ExportSetup(*registry, *memory, backend);
   ExportAdmission(*registry, admission);
   ExportSandbox(*registry, sandbox);
@@ -178,8 +184,8 @@ absl::Status RunDaemon(const Config& config) {
                      std::bind_front(RecordDenial, std::ref(audit))};
 
   std::unique_ptr<prometheus::Exposer> metrics;
-  RpcServer server(config, keys, engine, custodian, admission, audit,
-                   *registry);
+  RpcServer server(config, keys, engine, custodian, keyring.lease(), admission,
+                   audit, *registry);
   if (config.metrics_address) {
     ABSL_ASSIGN_OR_RETURN(metrics,
                           ServeMetrics(*config.metrics_address, registry));

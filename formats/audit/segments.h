@@ -15,6 +15,7 @@ namespace pqsign {
 
 // Inside the daemon's data folder.
 inline constexpr std::string_view kAuditFolder = "audit";
+inline constexpr std::string_view kAuditKeyFile = "audit.key";
 
 struct Segment {
   auto operator<=>(const Segment&) const = default;

@@ -20,6 +20,7 @@
 #include "core/secret.h"
 #include "core/signature.h"
 #include "formats/audit/record.h"
+#include "formats/audit/segments.h"
 #include "server/keys/seal.h"
 #include "server/memory/stack_secret.h"
 #include "server/system/files.h"
@@ -34,7 +35,7 @@ constexpr std::string_view kAssociatedData = "pqsign audit key 1";
 
 CheckpointKey::CheckpointKey(const std::filesystem::path& data_folder,
                              LockedMemory& memory, Backend backend)
-    : file_(data_folder / "audit.key"),
+    : file_(data_folder / kAuditKeyFile),
       backend_(backend),
       slot_(memory.TakeSlot()) {}
 

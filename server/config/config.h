@@ -25,6 +25,12 @@ struct TlsPaths {
 struct Config {
   std::filesystem::path data_dir = DefaultDataDir();
   std::filesystem::path seal_key_file = DefaultSealKeyFile();
+
+  // Empty for a lone daemon, whose store is in `data_dir`.
+  std::string database;
+  std::filesystem::path database_password_file;
+  int lease_seconds = 30;
+
   std::filesystem::path socket = DefaultSocketPath();
   std::optional<HostPort> listen;
   TlsPaths tls;

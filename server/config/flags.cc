@@ -13,6 +13,7 @@
 #include "absl/status/status.h"
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
+#include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
@@ -104,10 +105,29 @@ absl::Status CheckGroupSocket(const Config& config) {
   return absl::OkStatus();
 }
 
+void AddDatabase(CLI::App& app, Config& config) {
+  // An unset variable in a script must not make a lone daemon with a new store.
+  const auto set = [&config](const std::string& text) {
+    if (absl::StripAsciiWhitespace(text).empty()) {
+      throw CLI::ValidationError("--database", "it cannot be empty");
+    }
+    config.database = absl::StripAsciiWhitespace(text);
+  };
+  app.add_option_function<std::string>(
+         "--database", set, "Be a replica, with the keys in this PostgreSQL")
+      ->type_name("CONNINFO");
+  AddPath(app, "--database-password-file", config.database_password_file,
+          "Holds the password for --database");
+  AddNumber(app, "--lease-seconds", config.lease_seconds, 1, 3600,
+            "How long a replica goes on signing without its database");
+}
+
 void AddSettings(CLI::App& app, Config& config) {
-  AddPath(app, "--data-dir", config.data_dir, "The folder of sealed keys");
+  AddPath(app, "--data-dir", config.data_dir,
+          "The folder of the audit log, and of the sealed keys");
   AddPath(app, "--seal-key-file", config.seal_key_file,
           "The key that seals them; made along with a new store");
+  AddDatabase(app, config);
   AddPath(app, "--socket", config.socket,
           "The Unix socket, which only its owner can open");
   AddAddress(
@@ -224,6 +244,10 @@ absl::StatusOr<std::optional<Config>> ParseFlags(int argc,
     ABSL_RETURN_IF_ERROR(ApplyFile(app, file));
   }
   ABSL_RETURN_IF_ERROR(CheckGroupSocket(config));
+  if (config.database.empty() && !config.database_password_file.empty()) {
+    return absl::InvalidArgumentError(
+        "--database-password-file needs --database");
+  }
   return config;
 }
 

@@ -9,6 +9,7 @@
 #include "absl/status/status.h"
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
+#include "absl/synchronization/notification.h"
 #include "absl/time/time.h"
 #include "server/custody/backup_writer.h"
 #include "server/custody/restorer.h"
@@ -43,6 +44,15 @@ class Desk {
     });
   }
 
+  void Await(auto work) {
+    absl::Notification done;
+    jobs_.Push(Flow{}, [&] {
+      work();
+      done.Notify();
+    });
+    done.WaitForNotification();
+  }
+
  private:
   using Job = absl::AnyInvocable<void()>;
 
@@ -73,6 +83,7 @@ Custodian::Custodian(Keyring& keyring, LockedMemory& memory, Registry& registry,
       parts_(std::make_unique<Parts>(keyring, memory)) {
   registry.Gauge({"pqsign_sealed", "1 while the daemon is sealed."}, {},
                  [this] { return sealed(); });
+  keyring.folder().root().Watch([this](bool) { observer_.Notify(); });
 }
 
 Custodian::~Custodian() = default;
@@ -81,9 +92,8 @@ bool Custodian::sealed() const {
   return parts_->keyring.folder().root().sealed();
 }
 
-void Custodian::Watch(absl::AnyInvocable<void()> changed) {
-  parts_->keyring.folder().root().Watch(
-      [changed = std::move(changed)](bool) mutable { changed(); });
+void Custodian::SealThisReplica() {
+  parts_->seal_desk.Await([this] { parts_->keeper.Seal(); });
 }
 
 void Custodian::Describe(const Caller& caller, Done<SealState> done) {
@@ -103,10 +113,7 @@ void Custodian::AddShare(const Caller& caller, const ShareSpec& share,
 }
 
 void Custodian::Seal(const Caller& caller, Done<SealState> done) {
-  auto change = [this] {
-    parts_->keeper.Seal();
-    return absl::OkStatus();
-  };
+  auto change = [this] { return parts_->keeper.SealAllReplicas(); };
   Apply(caller, change, std::move(done));
 }
 

@@ -14,6 +14,7 @@
 #include "server/custody/seal_state.h"
 #include "server/keys/seal_info.h"
 #include "server/queue/caller.h"
+#include "server/system/observer.h"
 
 namespace pqsign {
 
@@ -40,8 +41,11 @@ class Custodian {
 
   bool sealed() const;
 
-  // Calls `changed` now, and whenever the daemon is sealed or unsealed.
-  void Watch(absl::AnyInvocable<void()> changed);
+  // Told whenever the daemon is sealed or unsealed.
+  Observer& observer() { return observer_; }
+
+  // For when another replica was told to seal. It waits until that is done.
+  void SealThisReplica();
 
   void Describe(const Caller& caller, Done<SealState> done);
   void Unseal(const Caller& caller, std::string_view seal_key,
@@ -76,6 +80,7 @@ class Custodian {
              Done<SealState> done);
 
   const absl::Duration destroy_delay_;
+  Observer observer_;
   std::unique_ptr<Parts> parts_;
 };
 

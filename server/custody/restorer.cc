@@ -110,10 +110,9 @@ absl::StatusOr<RestoreSummary> Restorer::Finish() {
           const std::vector<KeyRecord> records,
           OpenChunk(sealed, number++, backup_key.bytes(), root->key(),
                     absl::Now() + destroy_delay_));
-      for (const KeyRecord& record : records) {
-        ABSL_ASSIGN_OR_RETURN(const bool added, merge(record));
-        ++(added ? summary.restored : summary.kept);
-      }
+      ABSL_ASSIGN_OR_RETURN(const int64_t added, merge(records));
+      summary.restored += added;
+      summary.kept += std::ssize(records) - added;
       return absl::OkStatus();
     };
     return ReadBackup(upload_.get(), signer_, merge_chunk).status();

@@ -142,20 +142,31 @@ void SealKeeper::Seal() {
   LOG(INFO) << "Sealed";
 }
 
+absl::Status SealKeeper::SealAllReplicas() {
+  Seal();
+  const absl::Status told = folder_.store().SealOtherReplicas();
+  if (told.ok()) return told;
+  return absl::UnavailableError(absl::StrCat(
+      "this replica is sealed, but the others may not be: ", told.message()));
+}
+
 absl::Status SealKeeper::Change(std::string_view seal_key, const SealInfo& seal,
                                 std::string_view new_seal_key) {
   ABSL_ASSIGN_OR_RETURN(const RootKey::Hold hold, root_.Use());
   ABSL_RETURN_IF_ERROR(CheckNewSeal(seal));
-  ABSL_ASSIGN_OR_RETURN(SealRecord record, Authorize(seal_key));
-  if (seal.id == record.seal.id) {
-    return absl::InvalidArgumentError("a new seal needs a new id");
-  }
-  StackKey key;
   ABSL_RETURN_IF_ERROR(
-      transport_.Open(kNewSealKeyLabel, new_seal_key, key.bytes()));
-  record.seal = seal;
-  record.SealRootKey(key.bytes(), root_.key());
-  ABSL_RETURN_IF_ERROR(folder_.store().WriteSeal(record));
+      folder_.store().UpdateSeal([&]() -> absl::StatusOr<SealRecord> {
+        ABSL_ASSIGN_OR_RETURN(SealRecord record, Authorize(seal_key));
+        if (seal.id == record.seal.id) {
+          return absl::InvalidArgumentError("a new seal needs a new id");
+        }
+        StackKey key;
+        ABSL_RETURN_IF_ERROR(
+            transport_.Open(kNewSealKeyLabel, new_seal_key, key.bytes()));
+        record.seal = seal;
+        record.SealRootKey(key.bytes(), root_.key());
+        return record;
+      }));
   LOG(INFO) << "The seal is now " << absl::BytesToHexString(seal.id) << " ("
             << seal.kind << ")";
   return absl::OkStatus();
@@ -166,9 +177,11 @@ absl::Status SealKeeper::SetRecoveryKey(std::string_view seal_key,
   ABSL_ASSIGN_OR_RETURN(const RootKey::Hold hold, root_.Use());
   ABSL_RETURN_IF_ERROR(
       EncapsulationKey::Parse(CustodyKem(), AsBytes(public_key)).status());
-  ABSL_ASSIGN_OR_RETURN(SealRecord record, Authorize(seal_key));
-  record.SealRecoveryKey(root_.key(), public_key);
-  return folder_.store().WriteSeal(record);
+  return folder_.store().UpdateSeal([&]() -> absl::StatusOr<SealRecord> {
+    ABSL_ASSIGN_OR_RETURN(SealRecord record, Authorize(seal_key));
+    record.SealRecoveryKey(root_.key(), public_key);
+    return record;
+  });
 }
 
 absl::StatusOr<SealRecord> SealKeeper::Authorize(std::string_view seal_key) {

@@ -38,6 +38,7 @@ class SealKeeper {
 
   // Also forgets the shares given so far, and the transport key.
   void Seal();
+  absl::Status SealAllReplicas();
 
   // Each is one transaction.
   absl::Status Change(std::string_view seal_key, const SealInfo& seal,

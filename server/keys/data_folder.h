@@ -7,6 +7,8 @@
 #include <memory>
 
 #include "absl/status/statusor.h"
+#include "server/config/config.h"
+#include "server/keys/postgres_store.h"
 #include "server/keys/root_key.h"
 #include "server/keys/store.h"
 #include "server/memory/locked_memory.h"
@@ -14,28 +16,29 @@
 
 namespace pqsign {
 
-// Holds the folder against other daemons, with its store open.
+// Holds the folder against other daemons, with the store open: the file in
+// it, or the one that replicas share.
 class DataFolder {
  public:
   // Creates a store if there is none, and then also a seal key if there is
   // none. A store under a key file opens unsealed, and any other sealed. A
   // refusal changes no file. Must run on a LockedThread.
-  static absl::StatusOr<DataFolder> Open(
-      const std::filesystem::path& folder,
-      const std::filesystem::path& seal_key_file, LockedMemory& memory);
+  static absl::StatusOr<DataFolder> Open(const Config& config,
+                                         LockedMemory& memory);
 
   Store& store() const { return *store_; }
+  PostgresStore* shared_store() const { return shared_; }  // Or null.
   RootKey& root() const { return *root_; }
   const std::filesystem::path& path() const { return path_; }
 
  private:
-  DataFolder(std::filesystem::path path, Descriptor lock,
-             std::unique_ptr<RootKey> root, std::unique_ptr<Store> store);
+  DataFolder(std::filesystem::path path, Descriptor lock, LockedMemory& memory);
 
   std::filesystem::path path_;
   Descriptor lock_;
   std::unique_ptr<RootKey> root_;
   std::unique_ptr<Store> store_;
+  PostgresStore* shared_ = nullptr;
 };
 
 }  // namespace pqsign

@@ -69,17 +69,15 @@ AuditEntry DestructionEntry(std::span<const KeyRecord> tombstones,
 absl::StatusOr<std::vector<KeyInfo>> KeyChanger::Apply(std::string_view name,
                                                        uint32_t version,
                                                        KeyChange change) {
-  ABSL_ASSIGN_OR_RETURN(std::vector<KeyInfo> versions, Select(name, version));
-  std::vector<KeyRecord> changed;
-  for (KeyInfo& info : versions) {
-    const KeyState next = NextState(info.state, change, version == kWholeKey);
-    if (next == info.state) continue;
-    ABSL_ASSIGN_OR_RETURN(changed.emplace_back(),
-                          keyring_.records().Find(name, info.version));
-    ABSL_ASSIGN_OR_RETURN(info, Move(changed.back(), next));
-  }
-  ABSL_RETURN_IF_ERROR(CheckOutcome(versions, change));
-  const absl::Status stored = keyring_.folder().store().Update(changed);
+  absl::StatusOr<std::vector<KeyInfo>> versions = std::vector<KeyInfo>();
+  const absl::Status stored =
+      keyring_.folder().store().Update([&]() -> Store::Rows {
+        std::vector<KeyRecord> changed;
+        versions = Plan(name, version, change, changed);
+        if (!versions.ok()) return versions.status();
+        return changed;
+      });
+  ABSL_RETURN_IF_ERROR(versions.status());
   keyring_.Forget(name);  // Even a failed commit may have taken effect.
   if (!stored.ok()) return StoreFailed(stored);
   return versions;
@@ -91,11 +89,42 @@ absl::Status KeyChanger::DestroyDue() {
   const int64_t now = absl::ToUnixNanos(absl::Now());
   for (size_t damaged = 0;;) {
     ABSL_RETURN_IF_ERROR(keyring_.folder().root().CheckUnsealed());
-    ABSL_ASSIGN_OR_RETURN(std::vector<KeyRecord> due,
-                          store.ListDue(now, damaged, kMostDestroyedAtOnce),
-                          StoreFailed(_));
+    ABSL_ASSIGN_OR_RETURN(const std::vector<KeyRecord> due,
+                          store.ListDue(now, damaged, 1), StoreFailed(_));
     if (due.empty()) break;
-    std::vector<KeyRecord> tombstones;
+    ABSL_RETURN_IF_ERROR(DestroySome(now, damaged));
+  }
+  if (!store_may_hold_secrets_) return absl::OkStatus();
+  if (const absl::Status purged = store.Purge(); !purged.ok()) {
+    return StoreFailed(purged);
+  }
+  store_may_hold_secrets_ = false;
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::vector<KeyInfo>> KeyChanger::Plan(
+    std::string_view name, uint32_t version, KeyChange change,
+    std::vector<KeyRecord>& changed) {
+  ABSL_ASSIGN_OR_RETURN(std::vector<KeyInfo> versions, Select(name, version));
+  for (KeyInfo& info : versions) {
+    const KeyState next = NextState(info.state, change, version == kWholeKey);
+    if (next == info.state) continue;
+    ABSL_ASSIGN_OR_RETURN(changed.emplace_back(),
+                          keyring_.records().Find(name, info.version));
+    ABSL_ASSIGN_OR_RETURN(info, Move(changed.back(), next));
+  }
+  ABSL_RETURN_IF_ERROR(CheckOutcome(versions, change));
+  return versions;
+}
+
+absl::Status KeyChanger::DestroySome(int64_t now, size_t& damaged) {
+  Store& store = keyring_.folder().store();
+  std::vector<KeyRecord> tombstones;
+  absl::Status recorded;
+  // They are listed within the write, as another replica may cancel one.
+  const absl::Status stored = store.Update([&]() -> Store::Rows {
+    ABSL_ASSIGN_OR_RETURN(std::vector<KeyRecord> due,
+                          store.ListDue(now, damaged, kMostDestroyedAtOnce));
     for (KeyRecord& record : due) {
       // Move authenticates it, so editing the store cannot doom a key.
       const bool is_due =
@@ -107,33 +136,26 @@ absl::Status KeyChanger::DestroyDue() {
         ++damaged;
       }
     }
-    if (!tombstones.empty()) {
-      ABSL_RETURN_IF_ERROR(Bury(tombstones));
+    if (tombstones.empty()) return tombstones;
+    // Like a caller's change, it is in the audit log before it starts.
+    recorded = audit_.Health();
+    if (recorded.ok()) {
+      recorded = audit_.AppendAndSign(DestructionEntry(tombstones, "BEGUN"));
     }
-  }
-  if (!log_may_hold_secrets_) return absl::OkStatus();
-  if (const absl::Status purged = store.PurgeLog(); !purged.ok()) {
-    return StoreFailed(purged);
-  }
-  log_may_hold_secrets_ = false;
-  return absl::OkStatus();
-}
-
-absl::Status KeyChanger::Bury(std::span<const KeyRecord> tombstones) {
-  absl::Status recorded = audit_.Health();
-  if (recorded.ok()) {
-    recorded = audit_.AppendAndSign(DestructionEntry(tombstones, "BEGUN"));
-  }
+    if (!recorded.ok()) return recorded;
+    return tombstones;
+  });
   if (!recorded.ok()) {
     LOG_EVERY_N_SEC(ERROR, 60)
         << "A destruction is put off: " << recorded.message();
     return recorded;
   }
-  log_may_hold_secrets_ = true;
-  const absl::Status stored = keyring_.folder().store().Update(tombstones);
-  audit_.Append(
-      DestructionEntry(tombstones, absl::StatusCodeToString(stored.code())),
-      [](const absl::Status&) {});
+  if (!tombstones.empty()) {
+    store_may_hold_secrets_ = true;
+    audit_.Append(
+        DestructionEntry(tombstones, absl::StatusCodeToString(stored.code())),
+        [](const absl::Status&) {});
+  }
   if (!stored.ok()) return StoreFailed(stored);
   for (const KeyRecord& record : tombstones) {
     LOG(INFO) << "Destroyed version " << record.version << " of key \""

@@ -3,8 +3,8 @@
 #ifndef PQSIGN_SERVER_KEYS_KEY_CHANGER_H_
 #define PQSIGN_SERVER_KEYS_KEY_CHANGER_H_
 
+#include <cstddef>
 #include <cstdint>
-#include <span>
 #include <string_view>
 #include <vector>
 
@@ -38,8 +38,13 @@ class KeyChanger {
   absl::StatusOr<std::vector<KeyInfo>> Select(std::string_view name,
                                               uint32_t version);
 
-  // Like a caller's change, it is in the audit log before it starts.
-  absl::Status Bury(std::span<const KeyRecord> tombstones);
+  // Returns what Apply will, and adds the records that it must write.
+  absl::StatusOr<std::vector<KeyInfo>> Plan(std::string_view name,
+                                            uint32_t version, KeyChange change,
+                                            std::vector<KeyRecord>& changed);
+
+  // One write. It skips the first `damaged` of those due, and counts any more.
+  absl::Status DestroySome(int64_t now, size_t& damaged);
 
   // Puts `record` in `state`, and seals it anew. Returns what it then says.
   absl::StatusOr<KeyInfo> Move(KeyRecord& record, KeyState state);
@@ -47,7 +52,7 @@ class KeyChanger {
   Keyring& keyring_;
   AuditLog& audit_;
   const absl::Duration destroy_delay_;
-  bool log_may_hold_secrets_ = true;  // A crash may have cut a purge short.
+  bool store_may_hold_secrets_ = true;  // A crash may have cut a purge short.
 };
 
 }  // namespace pqsign

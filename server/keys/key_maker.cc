@@ -68,6 +68,10 @@ absl::StatusOr<KeyInfo> KeyMaker::Rotate(std::string_view name,
   const KeySpec spec = {name, newest.algorithm, newest.settings};
   absl::StatusOr<KeyInfo> made = Insert({&spec, 1}, newest.version + 1).front();
   keyring_.Forget(name);  // Even a failed commit may have taken effect.
+  if (absl::IsAlreadyExists(made.status())) {
+    return absl::AbortedError(
+        absl::StrCat("another call has just rotated key \"", name, "\""));
+  }
   return made;
 }
 

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <utility>
 
+#include "absl/container/flat_hash_set.h"
 #include "absl/status/status.h"
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
@@ -95,10 +96,10 @@ void Keyring::Drop(const ResidentKey& key) {
   cache_.EraseIf([&key](const ResidentKey& other) { return &other == &key; });
 }
 
-void Keyring::Forget(std::string_view name) {
+void Keyring::Forget(const absl::flat_hash_set<std::string>& names) {
   const absl::WriterMutexLock lock(in_use_);
   cache_.EraseIf(
-      [name](const ResidentKey& key) { return key.info.name == name; });
+      [&](const ResidentKey& key) { return names.contains(key.info.name); });
 }
 
 void Keyring::ForgetAll() {

@@ -6,8 +6,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <string>
 #include <string_view>
 
+#include "absl/container/flat_hash_set.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/synchronization/mutex.h"
@@ -20,6 +22,7 @@
 #include "server/keys/records.h"
 #include "server/memory/block_pool.h"
 #include "server/memory/locked_memory.h"
+#include "server/replica/lease.h"
 
 namespace pqsign {
 
@@ -70,8 +73,11 @@ class Keyring {
 
   // For after a change to the store. It waits for each Use to end, so when it
   // returns, no version of the key is in memory and none loaded before is at
-  // work.
-  void Forget(std::string_view name);
+  // work. Any thread may call these.
+  void Forget(const absl::flat_hash_set<std::string>& names);
+  void Forget(std::string_view name) {
+    Forget(absl::flat_hash_set<std::string>{std::string(name)});
+  }
   void ForgetAll();
 
   absl::StatusOr<KeyPair> Expand(const Algorithm& algorithm,
@@ -79,6 +85,7 @@ class Keyring {
                                  const BlockPool::Block& slot);
 
   DataFolder& folder() { return folder_; }
+  Lease& lease() { return lease_; }  // On what FindResident returns.
   Records& records() { return records_; }
   size_t resident_count() const { return cache_.size(); }
 
@@ -88,6 +95,7 @@ class Keyring {
   LockedMemory& memory_;
   Backend backend_;
   bool allow_experimental_;
+  Lease lease_;
   absl::Mutex in_use_;
   LruCache<ResidentKey> cache_;
 };

@@ -97,10 +97,11 @@ void GuardReflection(const Gate& gate, grpc::ServerBuilder& builder) {
 }  // namespace
 
 RpcServer::RpcServer(const Config& config, KeyManager& keys, Engine& engine,
-                     Custodian& custodian, Admission& admission,
+                     Custodian& custodian, Lease& lease, Admission& admission,
                      AuditLog& audit, Registry& registry)
     : config_(config),
       custodian_(custodian),
+      lease_(lease),
       audit_(audit),
       key_service_(NewKeyService(keys, admission, registry)),
       signing_service_(NewSigningService(engine, admission, registry)),
@@ -109,6 +110,8 @@ RpcServer::RpcServer(const Config& config, KeyManager& keys, Engine& engine,
 
 RpcServer::~RpcServer() {
   if (server_ == nullptr) return;
+  custodian_.observer().Set(nullptr);
+  lease_.observer().Set(nullptr);
   audit_.WatchHealth(nullptr);
   server_->GetHealthCheckService()->Shutdown();
   server_->Shutdown(std::chrono::system_clock::now() +
@@ -117,7 +120,8 @@ RpcServer::~RpcServer() {
 
 void RpcServer::ReportHealth() {
   const std::scoped_lock lock(health_mutex_);
-  const bool serving = !custodian_.sealed() && audit_.Health().ok();
+  const bool serving =
+      !custodian_.sealed() && lease_.Check().ok() && audit_.Health().ok();
   for (const char* service :
        {"", "pqsign.v1.KeyService", "pqsign.v1.SigningService",
         "pqsign.v1.KemService"}) {
@@ -157,7 +161,8 @@ absl::Status RpcServer::Start(const Gate& gate,
   // A sealed daemon is live, which its seal service shows, but not ready.
   server_->GetHealthCheckService()->SetServingStatus("pqsign.v1.SealService",
                                                      true);
-  custodian_.Watch([this] { ReportHealth(); });
+  custodian_.observer().Set([this] { ReportHealth(); });
+  lease_.observer().Set([this] { ReportHealth(); });
   audit_.WatchHealth([this] { ReportHealth(); });
   LOG(INFO) << "Listening on " << socket;
   if (!config_.group_socket.empty()) {

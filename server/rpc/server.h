@@ -14,6 +14,7 @@
 #include "server/keys/key_manager.h"
 #include "server/metrics/registry.h"
 #include "server/queue/admission.h"
+#include "server/replica/lease.h"
 #include "server/signing/engine.h"
 
 namespace grpc {
@@ -28,8 +29,8 @@ namespace pqsign {
 class RpcServer {
  public:
   RpcServer(const Config& config, KeyManager& keys, Engine& engine,
-            Custodian& custodian, Admission& admission, AuditLog& audit,
-            Registry& registry);
+            Custodian& custodian, Lease& lease, Admission& admission,
+            AuditLog& audit, Registry& registry);
 
   // Refuses new calls, and gives those in progress the configured time to
   // finish before it cancels them.
@@ -45,6 +46,7 @@ class RpcServer {
 
   const Config& config_;
   Custodian& custodian_;
+  Lease& lease_;
   AuditLog& audit_;
   std::mutex health_mutex_;
   std::unique_ptr<grpc::Service> key_service_;

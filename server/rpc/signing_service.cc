@@ -1,6 +1,7 @@
 #include <cstddef>
 #include <memory>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -49,6 +50,7 @@ class BatchCall final : public UnaryCall<Request, Response>, private Task {
   }
 
   void Done() override {
+    absl::Status outcome = this->exchange().StillWaiting();
     size_t succeeded = 0;
     auto result = this->response().mutable_results()->begin();
     for (const Operation& operation : operations_) {
@@ -59,11 +61,15 @@ class BatchCall final : public UnaryCall<Request, Response>, private Task {
         result->mutable_error()->set_code(operation.status.raw_code());
         result->mutable_error()->set_message(operation.status.message());
         door_.items.Add(operation.status.code());
+        // That is no fault of the item. Only a failed call is sent on to
+        // another replica.
+        if (absl::IsUnavailable(operation.status))
+          outcome.Update(operation.status);
       }
       ++result;
     }
     door_.items.Add(absl::StatusCode::kOk, succeeded);
-    this->Finish(this->exchange().StillWaiting());
+    this->Finish(std::move(outcome));
   }
 
   std::optional<AuditEntry> Describe(const absl::Status&) override {

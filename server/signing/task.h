@@ -33,9 +33,8 @@ struct SignStep {
 struct VerifyStep {
   Message message;
   ByteView signature;
-  bool valid = false;  // The result.
-  bool has_older_versions =
-      false;  // The engine's note: they are to be tried too.
+  bool valid = false;               // The result.
+  bool has_other_versions = false;  // The engine's note: try those too.
 };
 
 // Feeds one piece of an upload to `hasher`, first starting it with the key and

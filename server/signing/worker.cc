@@ -88,7 +88,8 @@ void Worker::Serve(std::span<Operation* const> turn) {
   const absl::StatusOr<RootKey::Hold> hold =
       workshop_.keyring.folder().root().Use();
   const Keyring::Use use(workshop_.keyring);
-  PrepareAll(turn, hold.status());
+  PrepareAll(turn,
+             hold.ok() ? workshop_.keyring.lease().Check() : hold.status());
   RunJobs(start);
   stored_keys_.clear();
   public_keys_.clear();
@@ -107,7 +108,7 @@ void Worker::Serve(std::span<Operation* const> turn) {
 }
 
 void Worker::PrepareAll(std::span<Operation* const> turn,
-                        const absl::Status& unsealed) {
+                        const absl::Status& keys_usable) {
   const Task* task = nullptr;
   absl::Status waiting;
   for (Operation* operation : turn) {
@@ -116,7 +117,7 @@ void Worker::PrepareAll(std::span<Operation* const> turn,
     }
     if (!waiting.ok()) metrics_.Dropped();
     operation->status = waiting;
-    if (!operation->key_name.empty()) operation->status.Update(unsealed);
+    if (!operation->key_name.empty()) operation->status.Update(keys_usable);
     if (operation->status.ok()) operation->status = Prepare(*operation);
   }
 }
@@ -131,8 +132,11 @@ absl::Status Worker::Prepare(Operation& operation) {
   }
   auto* verify = std::get_if<VerifyStep>(&operation.step);
   if (verify != nullptr && operation.version == kWholeKey) {
-    verify->has_older_versions = !key.ok() || (*key)->info.version > 1;
-    if (verify->has_older_versions && role_ == Role::kColdKeys) {
+    // Another replica may have rotated it a moment ago.
+    verify->has_other_versions =
+        !key.ok() || (*key)->info.version > 1 ||
+        workshop_.keyring.folder().shared_store() != nullptr;
+    if (verify->has_other_versions && role_ == Role::kColdKeys) {
       return VerifyWithEachVersion(operation);
     }
   }
@@ -333,7 +337,7 @@ void Worker::RunJobs(Task::Clock::time_point start) {
     if (!operation.status.ok()) continue;
     auto& verify = std::get<VerifyStep>(operation.step);
     verify.valid = verify_jobs_[i].valid;
-    if (!verify.valid && verify.has_older_versions) {
+    if (!verify.valid && verify.has_other_versions) {
       operation.version = kWholeKey;
       operation.needs_store = true;
       continue;

@@ -58,7 +58,7 @@ class Worker {
   void Serve(std::span<Operation* const> turn);
 
   void PrepareAll(std::span<Operation* const> turn,
-                  const absl::Status& unsealed);
+                  const absl::Status& keys_usable);
 
   // Adds `operation` to the jobs, or marks it as needing the store. Steps that
   // share no lanes, which are hashing and the KEMs', are done on the spot.

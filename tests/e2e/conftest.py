@@ -8,15 +8,35 @@ import pytest
 
 from guarded import Guarded
 from harness import Daemon, NewDaemon
+from tools.postgres import Postgres
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line("markers", "each_store: runs on SQLite, and on PostgreSQL")
+    config.addinivalue_line("markers", "sqlite_only: an exception to each_store")
+
+
+def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
+    marks = {mark.name for mark in metafunc.definition.iter_markers()}
+    if "each_store" in marks and "sqlite_only" not in marks:
+        metafunc.parametrize("new_daemon", ["sqlite", "postgres"], indirect=True)
+
+
+@pytest.fixture(scope="session")
+def postgres() -> Iterator[Postgres]:
+    with contextlib.closing(Postgres()) as server:
+        yield server
 
 
 @pytest.fixture
-def new_daemon() -> Iterator[NewDaemon]:
+def new_daemon(request: pytest.FixtureRequest) -> Iterator[NewDaemon]:
     """Makes installations that are not yet started. It takes Daemon's arguments."""
+    shared = getattr(request, "param", None) == "postgres"
+    store = {"postgres": request.getfixturevalue("postgres")} if shared else {}
     with contextlib.ExitStack() as stack:
 
         def make(**options: Any) -> Daemon:
-            return stack.enter_context(contextlib.closing(Daemon(**options)))
+            return stack.enter_context(contextlib.closing(Daemon(**store | options)))
 
         yield make
 

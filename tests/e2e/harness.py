@@ -17,6 +17,7 @@ import grpc
 import pytest
 
 from api import TIMEOUT_SECONDS, Api
+from tools.postgres import Postgres
 
 # Has no account, so no other process shares its allowance of locked memory.
 ORDINARY_UID = 54321
@@ -54,10 +55,16 @@ class Daemon:
     """One installation: a fresh home, and the daemon that can be started and stopped in it.
 
     With `ordinary_user`, tests run by root run the programs as another user. `memlock` is the
-    daemon's RLIMIT_MEMLOCK, in bytes.
+    daemon's RLIMIT_MEMLOCK, in bytes. With `postgres`, its store is in a new database there.
     """
 
-    def __init__(self, *, ordinary_user: bool = False, memlock: int | None = None) -> None:
+    def __init__(
+        self,
+        *,
+        ordinary_user: bool = False,
+        memlock: int | None = None,
+        postgres: Postgres | None = None,
+    ) -> None:
         # Not pytest's tmp_path, which is too long for a socket and closed to other users.
         self.home = Path(tempfile.mkdtemp(prefix="pqsign-"))
         self.data_dir = self.home / "data/pqsign"
@@ -67,6 +74,8 @@ class Daemon:
         self.socket = self.home / "run/pqsign/pqsignd.sock"
         self.address = f"unix:{self.socket}"
         self.memlock = memlock
+        self.postgres = postgres
+        self.database = postgres.new_database() if postgres else ""
         self.env = {k: v for k, v in os.environ.items() if not k.startswith("PQSIGN_")} | {
             "HOME": str(self.home),
             "XDG_CONFIG_HOME": str(self.home / "config"),
@@ -98,6 +107,12 @@ class Daemon:
         wait_until(lambda: "is ready" in self.log or process.poll() is not None, "the daemon")
         assert process.poll() is None, self.log
         self.api = self.connect()
+        return self
+
+    def join(self, other: Self) -> Self:
+        """Makes this a replica of `other`, with copies of its seal key and TLS files."""
+        self.postgres, self.database = other.postgres, other.database
+        shutil.copytree(other.seal_key_file.parent, self.seal_key_file.parent)
         return self
 
     def start_with_tls(self, *flags: str | Path) -> Self:
@@ -225,7 +240,8 @@ class Daemon:
         limit = [] if self.memlock is None else ["prlimit", f"--memlock={self.memlock}"]
         chooses_port = "--metrics-address" in flags or "--config" in flags
         any_port = [] if chooses_port else ["--metrics-address", "127.0.0.1:0"]
-        return [*limit, *self.as_user, *self.launcher, *any_port, *flags]
+        store = self.postgres.flags(self.database) if self.postgres else []
+        return [*limit, *self.as_user, *self.launcher, *any_port, *store, *flags]
 
 
 NewDaemon = Callable[..., Daemon]

@@ -6,12 +6,17 @@ import sqlite3
 from pathlib import Path
 from typing import Any
 
+import psycopg
 from cryptography.hazmat.primitives.ciphers.aead import AESGCMSIV
 
 from harness import Daemon
 
 
 def sql(daemon: Daemon, statement: str, *arguments: object) -> list[Any]:
+    if daemon.postgres:
+        with psycopg.connect(daemon.postgres.superuser(daemon.database)) as connection:
+            cursor = connection.execute(statement.replace("?", "%s"), arguments)
+            return cursor.fetchall() if cursor.description else []
     with contextlib.closing(sqlite3.connect(daemon.data_dir / "keys.db")) as database, database:
         return database.execute(statement, arguments).fetchall()
 

@@ -19,9 +19,11 @@ from harness import MIB, Daemon, NewDaemon, all_keys, fails
 from stored_format import sql
 from wrapping import import_key
 
+pytestmark = pytest.mark.each_store
+
 
 class Saved(NamedTuple):
-    """All that is left of a machine."""
+    """All that is left of a machine, whose store was SQLite."""
 
     backup: Path
     shares: Path
@@ -135,7 +137,7 @@ def test_a_backup_carries_versions_states_and_settings(new_daemon: NewDaemon) ->
     ok(old, "backup", "init", "shares")
     ok(old, "backup", "create", "backup")
     command = restore(old.home / "backup", old.home / "shares")
-    new = new_daemon().start()
+    new = new_daemon(postgres=None).start()  # `saved` goes the other way.
     ok(new, *command)
     for name in ("a", "kem"):
         assert new.api.ListKeyVersions(name=name) == old.api.ListKeyVersions(name=name)
@@ -187,7 +189,7 @@ def test_only_the_seal_secret_chooses_who_reads_a_backup(daemon: Daemon) -> None
     ok(daemon, "backup", "restore", "backup", "--recovery-share", "new/share-1.txt")
 
     daemon.stop()
-    sql(daemon, "UPDATE store SET sealed_recovery_key = randomblob(1244)")
+    sql(daemon, "UPDATE store SET sealed_recovery_key = ?", os.urandom(1244))
     assert "fails authentication" in refused(daemon.start(), "backup", "create", "second")
 
 
@@ -198,7 +200,7 @@ def test_a_damaged_record_is_reported_and_the_rest_are_saved(
     keys[0] = daemon.api.RotateKey(name="a").key
     ok(daemon, "backup", "init", "shares")
     daemon.stop()
-    sql(daemon, "UPDATE keys SET sealed_secret = x'00' WHERE name = 'a' AND version = 1")
+    sql(daemon, "UPDATE keys SET sealed_secret = ? WHERE name = 'a' AND version = 1", b"0")
     assert 'lacks key "a"' in refused(daemon.start(), "backup", "create", "backup")
     other = new_daemon().start()
     ok(other, *restore(daemon.home / "backup", daemon.home / "shares"))
@@ -240,6 +242,7 @@ def clone_key(daemon: Daemon, count: int) -> None:
         database.executemany(insert, (row(f"k{i:06}") for i in range(count)))
 
 
+@pytest.mark.sqlite_only
 def test_100_000_keys_take_constant_memory_and_hold_nothing_up(new_daemon: NewDaemon) -> None:
     daemon = new_daemon().start()
     key = daemon.api.KeyGen(name="a", algorithm="ML-DSA-44").key

@@ -9,6 +9,8 @@ import oracle
 from harness import Daemon, NewDaemon, all_keys, fails
 from wrapping import import_key, wrapped
 
+pytestmark = pytest.mark.each_store
+
 SEED = bytes(range(32))
 
 

@@ -16,6 +16,8 @@ from harness import Daemon, NewDaemon, all_keys, fails, wait_until
 from test_cli import ok, refused
 from wrapping import import_key
 
+pytestmark = pytest.mark.each_store
+
 ENABLED, DISABLED, SCHEDULED, DESTROYED = 1, 2, 3, 4
 ITEM = {"key": "a", "message": b"m"}
 
@@ -246,6 +248,7 @@ def sealed_secrets(daemon: Daemon) -> dict[str, bytes]:
         return dict(database.execute("SELECT name, sealed_secret FROM keys"))
 
 
+@pytest.mark.sqlite_only
 def test_no_copy_of_a_destroyed_secret_is_in_the_files(new_daemon: NewDaemon) -> None:
     daemon = new_daemon().start("--destroy-delay-seconds", "0")
     api, rng = daemon.api, random.Random(7)

@@ -25,6 +25,8 @@ from harness import Daemon, fails, needs_root
 from memory_scan import WITHOUT_MEMFD_SECRET, holds, writable_memory
 from stored_format import sql
 
+pytestmark = pytest.mark.each_store
+
 SEALED = "the daemon is sealed"
 
 
@@ -52,6 +54,7 @@ def test_it_starts_sealed_and_refuses_clearly(daemon: Daemon, held: Path) -> Non
     assert "sealed" in refused(daemon, "health")
     for use in (
         lambda: api.Sign(key="a", message=b"m"),
+        lambda: api.BatchSign(requests=[{"key": "a", "message": b""}]),
         lambda: api.upload([{"header": {"key": "a"}}]),
         lambda: api.Verify(key="a", message=b"m", signature=signature),
         lambda: api.KeyGen(name="b"),
@@ -63,7 +66,6 @@ def test_it_starts_sealed_and_refuses_clearly(daemon: Daemon, held: Path) -> Non
     ):
         with fails("UNAVAILABLE", SEALED):
             use()
-    assert SEALED in api.BatchSign(requests=[{"key": "a", "message": b""}]).results[0].error.message
     assert api.Verify(
         public_key=key.public_key, algorithm=key.algorithm, message=b"m", signature=signature
     ).valid
@@ -189,6 +191,7 @@ def test_a_change_takes_the_current_secret(daemon: Daemon, held: Path) -> None:
     assert_signs(daemon)
 
 
+@pytest.mark.sqlite_only
 def test_the_old_seal_leaves_the_files(daemon: Daemon) -> None:
     daemon.stop()
     [(old,)] = sql(daemon, "SELECT sealed_root_key FROM store")
@@ -230,9 +233,9 @@ def test_no_signature_is_made_after_sealing(daemon: Daemon) -> None:
     made = daemon.metric("pqsign_sign_attempts_count")
     assert daemon.metric("pqsign_cache_entries", cache="stored_keys") == 0
 
-    results = [result for batch in batches for result in batch.result().results]
-    assert sum(result.HasField("response") for result in results) == made >= len(items)
-    assert all(SEALED in r.error.message for r in results if r.HasField("error"))
+    whole = [batch for batch in batches if batch.code().name == "OK"]
+    assert len(items) <= len(whole) * len(items) <= made
+    assert all(SEALED in batch.details() for batch in batches if batch not in whole)
     assert daemon.metric("pqsign_sign_attempts_count") == made
 
 

@@ -41,6 +41,7 @@ def test_a_first_run_logs_no_error(daemon: Daemon) -> None:
     assert [line for line in daemon.log.splitlines() if line.startswith("E")] == []
 
 
+@pytest.mark.each_store
 def test_sigkill_during_creation_loses_no_acknowledged_key(new_daemon: NewDaemon) -> None:
     daemon = new_daemon()
     rng = random.Random(4)
@@ -60,6 +61,7 @@ def test_sigkill_during_creation_loses_no_acknowledged_key(new_daemon: NewDaemon
         assert_signs(daemon, name)
 
 
+@pytest.mark.each_store
 @pytest.mark.parametrize("end", [signal.SIGTERM, signal.SIGKILL])
 def test_a_wrong_or_missing_seal_key(daemon: Daemon, end: signal.Signals) -> None:
     daemon.api.KeyGen(name="a")
@@ -84,6 +86,7 @@ def test_a_wrong_or_missing_seal_key(daemon: Daemon, end: signal.Signals) -> Non
     assert "readable by every user" in daemon.log
 
 
+@pytest.mark.each_store
 def test_a_new_store_takes_the_seal_key_that_it_is_given(new_daemon: NewDaemon) -> None:
     daemon = new_daemon()
     daemon.seal_key_file.parent.mkdir(parents=True)
@@ -131,9 +134,15 @@ def test_a_log_without_its_store(daemon: Daemon) -> None:
     assert_refused_untouched(daemon, "missing or empty")
 
 
+@pytest.mark.each_store
 def test_a_newer_format(stopped: Daemon) -> None:
     sql(stopped, "UPDATE store SET format = 2")
     assert_refused_untouched(stopped, "it has format 2")
+
+
+def test_a_folder_that_has_lost_its_store_gets_no_new_one(stopped: Daemon) -> None:
+    (stopped.data_dir / "keys.db").unlink()
+    assert_refused_untouched(stopped, "belongs to a key store that is not in it")
 
 
 def test_a_second_daemon(daemon: Daemon) -> None:
@@ -144,15 +153,16 @@ def test_a_second_daemon(daemon: Daemon) -> None:
     assert_signs(daemon, "a")
 
 
+@pytest.mark.each_store
 @pytest.mark.parametrize(
     "change",
     [
         "name = 'c'",
         "version = 2",
-        "version = version + (1 << 32)",
+        "version = version + 4294967296",
         "algorithm = 'ML-DSA-44'",
         "state = 20",
-        "context = x'00'",
+        "context = public_key",
         "created_at = 5",
         "destroy_at = 5",
         "flags = 1",
@@ -160,14 +170,14 @@ def test_a_second_daemon(daemon: Daemon) -> None:
         "sealed_secret = (SELECT sealed_secret FROM keys WHERE name = 'b')",
         "(public_key, sealed_secret) = "
         "(SELECT public_key, sealed_secret FROM keys WHERE name = 'b')",
-        "sealed_secret = x''",
-        "sealed_secret = zeroblob(100000)",
+        "sealed_secret = context",
+        "sealed_secret = ?",
     ],
 )
 def test_a_tampered_record_is_never_used(stopped: Daemon, change: str) -> None:
-    [(name,)] = sql(stopped, f"UPDATE keys SET {change} WHERE name = 'a' RETURNING name")
-    store = stopped.data_dir / "keys.db"
-    before = store.read_bytes()
+    update = f"UPDATE keys SET {change} WHERE name = 'a' RETURNING name"
+    [(name,)] = sql(stopped, update, *[bytes(100_000)] * change.count("?"))
+    before = sql(stopped, "SELECT * FROM keys")
     api = stopped.start().api
     for use in (
         lambda: api.Sign(key=name, message=b""),
@@ -182,7 +192,7 @@ def test_a_tampered_record_is_never_used(stopped: Daemon, change: str) -> None:
     assert_signs(stopped, "b")
     assert "fails authentication" in stopped.log
     stopped.stop()
-    assert store.read_bytes() == before
+    assert sql(stopped, "SELECT * FROM keys") == before
 
 
 def test_a_damaged_name_hides_no_other_key(stopped: Daemon) -> None:
@@ -196,6 +206,7 @@ def test_a_damaged_name_hides_no_other_key(stopped: Daemon) -> None:
     assert b"fails authentication" in listing.stderr
 
 
+@pytest.mark.each_store
 @pytest.mark.parametrize(("state", "flags"), [(50, 0), (10, 32)])
 def test_an_authentic_record_from_a_newer_daemon(stopped: Daemon, state: int, flags: int) -> None:
     [(public_key,)] = sql(stopped, "SELECT public_key FROM keys WHERE name = 'a'")

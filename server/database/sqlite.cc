@@ -1,19 +1,19 @@
-#include "server/keys/sqlite.h"
+#include "server/database/sqlite.h"
 
 #include <sqlite3.h>
 
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
-#include <initializer_list>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <variant>
 
 #include "absl/cleanup/cleanup.h"
-#include "absl/functional/function_ref.h"
 #include "absl/functional/overload.h"
+#include "absl/memory/memory.h"
 #include "absl/status/status.h"
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
@@ -24,7 +24,8 @@ namespace {
 
 constexpr int kBusyTimeoutMs = 5000;
 
-int Bind(sqlite3_stmt* statement, int index, const Sqlite::Argument& argument) {
+int Bind(sqlite3_stmt* statement, int index,
+         const Database::Arguments::value_type& argument) {
   const absl::Overload bind{
       [&](int64_t number) {
         return sqlite3_bind_int64(statement, index, number);
@@ -42,17 +43,25 @@ int Bind(sqlite3_stmt* statement, int index, const Sqlite::Argument& argument) {
   return std::visit(bind, argument);
 }
 
+class StatementRow final : public Database::Row {
+ public:
+  explicit StatementRow(sqlite3_stmt* statement) : statement_(statement) {}
+
+  int64_t Integer(int column) const override {
+    return sqlite3_column_int64(statement_, column);
+  }
+
+  std::string Bytes(int column) const override {
+    const auto* data =
+        static_cast<const char*>(sqlite3_column_blob(statement_, column));
+    return {data, data + sqlite3_column_bytes(statement_, column)};
+  }
+
+ private:
+  sqlite3_stmt* statement_;
+};
+
 }  // namespace
-
-int64_t Sqlite::Row::Integer(int column) const {
-  return sqlite3_column_int64(statement_, column);
-}
-
-std::string Sqlite::Row::Bytes(int column) const {
-  const auto* data =
-      static_cast<const char*>(sqlite3_column_blob(statement_, column));
-  return {data, data + sqlite3_column_bytes(statement_, column)};
-}
 
 void Sqlite::Close::operator()(sqlite3* connection) const {
   sqlite3_close_v2(connection);
@@ -62,27 +71,28 @@ void Sqlite::Close::operator()(sqlite3_stmt* statement) const {
   sqlite3_finalize(statement);
 }
 
-absl::StatusOr<Sqlite> Sqlite::Open(const std::filesystem::path& path) {
+absl::StatusOr<std::unique_ptr<Sqlite>> Sqlite::Open(
+    const std::filesystem::path& path) {
   // unix-excl keeps the log's index on the heap, so reading changes no file.
   sqlite3* connection = nullptr;
   const int code =
       sqlite3_open_v2(path.c_str(), &connection,
                       SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, "unix-excl");
-  Sqlite database;
-  database.connection_.reset(connection);
-  ABSL_RETURN_IF_ERROR(database.Check(code));
+  auto database = absl::WrapUnique(new Sqlite(connection));
+  ABSL_RETURN_IF_ERROR(database->Check(code));
   sqlite3_busy_timeout(connection, kBusyTimeoutMs);
   sqlite3_db_config(connection, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, nullptr);
   // The sandbox forbids SQLite's temporary files.
-  ABSL_RETURN_IF_ERROR(database.Run("PRAGMA temp_store = MEMORY"));
+  ABSL_RETURN_IF_ERROR(database->Run("PRAGMA temp_store = MEMORY"));
   return database;
 }
 
-absl::StatusOr<Sqlite> Sqlite::InMemory() { return Open(":memory:"); }
+absl::StatusOr<std::unique_ptr<Sqlite>> Sqlite::InMemory() {
+  return Open(":memory:");
+}
 
-absl::Status Sqlite::Run(const char* sql,
-                         std::initializer_list<Argument> arguments,
-                         absl::FunctionRef<void(Row)> visit) {
+absl::Status Sqlite::RunEach(const char* sql, std::span<const Arguments> runs,
+                             Visitor visit) {
   auto& compiled = statements_[sql];
   if (compiled == nullptr) {
     sqlite3_stmt* fresh = nullptr;
@@ -91,15 +101,18 @@ absl::Status Sqlite::Run(const char* sql,
     compiled.reset(fresh);
   }
   sqlite3_stmt* statement = compiled.get();
-  const absl::Cleanup reset = [statement] { sqlite3_reset(statement); };
-  for (int index = 1; const Argument& argument : arguments) {
-    ABSL_RETURN_IF_ERROR(Check(Bind(statement, index++, argument)));
+  for (size_t run = 0; run < runs.size(); ++run) {
+    const absl::Cleanup reset = [statement] { sqlite3_reset(statement); };
+    for (int index = 1; const auto& argument : runs[run]) {
+      ABSL_RETURN_IF_ERROR(Check(Bind(statement, index++, argument)));
+    }
+    int code = sqlite3_step(statement);
+    for (; code == SQLITE_ROW; code = sqlite3_step(statement)) {
+      visit(run, StatementRow(statement));
+    }
+    ABSL_RETURN_IF_ERROR(Check(code));
   }
-  int code = sqlite3_step(statement);
-  for (; code == SQLITE_ROW; code = sqlite3_step(statement)) {
-    visit(Row(statement));
-  }
-  return Check(code);
+  return absl::OkStatus();
 }
 
 absl::StatusOr<std::string> Sqlite::Serialize() {

@@ -1,0 +1,277 @@
+"""Several daemons on one PostgreSQL: what they share, and how soon."""
+
+import contextlib
+import os
+import signal
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+
+import grpc
+import pytest
+
+import stored_format
+from custody import is_sealed, ok
+from harness import Daemon, NewDaemon, all_keys, fails, wait_until
+from stored_format import sql
+from tools.postgres import Postgres
+
+ITEM = {"key": "a", "message": b"m"}
+ENABLED, DISABLED, SCHEDULED, DESTROYED = 1, 2, 3, 4
+Pair = tuple[Daemon, Daemon]
+
+
+def start_two(new_daemon: NewDaemon, postgres: Postgres, *flags: str) -> Pair:
+    """Both have the key "a" in their caches."""
+    one = new_daemon(postgres=postgres).start(*flags)
+    two = new_daemon().join(one).start(*flags)
+    one.api.KeyGen(name="a", algorithm="ML-DSA-44")
+    assert signs(one)
+    assert signs(two)
+    return one, two
+
+
+@pytest.fixture
+def pair(new_daemon: NewDaemon, postgres: Postgres) -> Pair:
+    return start_two(new_daemon, postgres)
+
+
+def signs(daemon: Daemon) -> bool:
+    return daemon.api.begin("Sign", **ITEM).code() == grpc.StatusCode.OK
+
+
+def is_ready(daemon: Daemon) -> bool:
+    return daemon.cli("health").returncode == 0
+
+
+def assert_within_a_second(condition: Callable[[], bool]) -> None:
+    deadline = time.monotonic() + 1
+    while True:
+        was_late = time.monotonic() > deadline
+        if condition():
+            return
+        assert not was_late
+        time.sleep(0.01)
+
+
+@contextlib.contextmanager
+def stopped(postgres: Postgres) -> Iterator[None]:
+    postgres.stop("immediate")
+    try:
+        yield
+    finally:
+        postgres.start()
+
+
+@contextlib.contextmanager
+def frozen(postgres: Postgres) -> Iterator[None]:
+    """Its kernel still acknowledges every packet, so only a deadline can notice."""
+    pids = postgres.pids()
+    try:
+        for pid in pids:
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGSTOP)
+        yield
+    finally:
+        for pid in pids:
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGCONT)
+
+
+def test_a_new_key_or_version_is_usable_elsewhere_at_once(pair: Pair) -> None:
+    one, two = pair
+    for number in range(20):
+        item = {"key": f"k{number}", "message": b"m"}
+        with fails("NOT_FOUND"):
+            two.api.Sign(**item)
+        one.api.KeyGen(name=item["key"], algorithm="ML-DSA-44")
+        assert two.api.Sign(**item).version == 1
+        one.api.RotateKey(name=item["key"])
+        signature = one.api.Sign(**item).signature
+        assert two.api.Verify(signature=signature, **item).version == 2
+        assert two.api.Sign(version=2, **item).version == 2
+    one.api.RotateKey(name="a")
+    assert_within_a_second(lambda: two.api.Sign(**ITEM).version == 2)
+
+
+def test_of_racing_creations_or_rotations_one_wins(pair: Pair) -> None:
+    for number in range(20):
+        for method, fields, loser in (
+            ("KeyGen", {}, "ALREADY_EXISTS"),
+            ("RotateKey", {"version": 1}, "ABORTED"),
+        ):
+            calls = [each.api.begin(method, name=f"k{number}", **fields) for each in pair]
+            assert sorted(call.code().name for call in calls) == [loser, "OK"]
+            [key] = [call.result().key for call in calls if call.code().name == "OK"]
+            assert [each.api.GetKey(name=key.name).key for each in pair] == [key, key]
+
+
+def test_racing_changes_never_undo_each_other(pair: Pair) -> None:
+    one, two = pair
+    for number in range(30):
+        name = one.api.KeyGen(name=f"k{number}", algorithm="ML-DSA-44").key.name
+        # In either order, the key ends up scheduled.
+        for call in (
+            one.api.begin("DestroyKey", name=name),
+            two.api.begin("DisableKey", name=name),
+        ):
+            call.result()
+        assert two.api.GetKey(name=name).key.state == SCHEDULED
+
+
+def test_a_change_of_state_reaches_the_others_within_a_second(pair: Pair) -> None:
+    one, two = pair
+    for method in ("DisableKey", "DestroyKey"):
+        getattr(one.api, method)(name="a")
+        assert_within_a_second(lambda: not signs(two))
+        assert two.metric("pqsign_cache_entries", cache="stored_keys") == 0
+        one.api.CancelDestruction(name="a")
+        one.api.EnableKey(name="a")
+        assert signs(two)
+
+
+def test_a_replica_that_has_missed_many_changes_misses_none(pair: Pair) -> None:
+    one, two = pair
+    os.kill(two.pid, signal.SIGSTOP)
+    try:
+        many = "replication, generate_series(1, 2000) AS name"
+        sql(one, f"INSERT INTO changes SELECT name, revision + 1 FROM {many}")
+        one.api.KeyGen(name="b")
+        one.api.DisableKey(name="a")
+    finally:
+        os.kill(two.pid, signal.SIGCONT)
+    assert_within_a_second(lambda: not signs(two))
+
+
+def test_one_replica_destroys_a_key_and_records_it(
+    new_daemon: NewDaemon, postgres: Postgres
+) -> None:
+    pair = start_two(new_daemon, postgres, "--destroy-delay-seconds", "0")
+    pair[0].api.DestroyKey(name="a")
+    wait_until(lambda: pair[1].api.GetKey(name="a").key.state == DESTROYED, "the destruction")
+    assert [each.stop() for each in pair] == [0, 0]
+    logs = "".join(path.read_text() for each in pair for path in each.audit_dir.iterdir())
+    assert logs.count('"event":"destruction"') == 2  # Begun, and done.
+    assert stored_format.secret(pair[1], "a") == bytes(32)
+
+
+def test_sealing_one_seals_all_and_each_is_unsealed_alone(pair: Pair) -> None:
+    one, two = pair
+    for first, second in (pair, pair[::-1]):
+        first.api.Seal()
+        ok(first, "unseal")
+        assert_within_a_second(lambda second=second: not signs(second))
+        assert is_sealed(second)
+        ok(second, "unseal")
+        time.sleep(0.5)  # No poll may seal either of them again.
+        assert signs(one)
+        assert signs(two)
+
+
+def test_a_change_of_seal_holds_for_all(pair: Pair) -> None:
+    one, two = pair
+    ok(one, "seal", "change", "--to-shares", one.home / "held")
+    assert signs(two)
+    two.stop()
+    assert is_sealed(two.start())
+    ok(two, "unseal", "--share", *sorted((one.home / "held").iterdir())[:3])
+    assert signs(two)
+
+
+def test_replicas_that_start_together_make_one_store(
+    new_daemon: NewDaemon, postgres: Postgres
+) -> None:
+    first = new_daemon(postgres=postgres)
+    first.seal_key_file.parent.mkdir(parents=True)
+    first.seal_key_file.write_text("A" * 43 + "=")
+    replicas = [first, *(new_daemon().join(first) for _ in range(2))]
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(Daemon.start, replicas))
+    first.api.KeyGen(name="a")
+    assert all(map(signs, replicas))
+
+
+def test_the_database_holds_no_secret(pair: Pair, postgres: Postgres) -> None:
+    one, _ = pair
+    postgres.sql("CHECKPOINT")
+    files = [path for path in (postgres.folder / "data").rglob("*") if path.is_file()]
+    secrets = (
+        stored_format.secret(one, "a"),
+        stored_format.root_key(one),
+        stored_format.seal_key(one),
+    )
+    public_key = one.api.GetKey(name="a").key.public_key[:32]
+    found = set()
+    for path in files:
+        with contextlib.suppress(FileNotFoundError):
+            content = path.read_bytes()
+            found |= {needle for needle in (*secrets, public_key) if needle in content}
+    assert found == {public_key}
+
+
+@pytest.mark.parametrize("outage", [stopped, frozen])
+def test_a_replica_signs_for_its_lease_and_then_recovers(
+    new_daemon: NewDaemon, postgres: Postgres, outage: Callable
+) -> None:
+    lease = 3
+    one, two = start_two(new_daemon, postgres, f"--lease-seconds={lease}")
+    kept = one.api.KeyGen(name="kept").key
+    with outage(postgres):
+        began = time.monotonic()
+        assert signs(one)
+        cold = two.api.begin(
+            "BatchSign", requests=[{"key": f"k{i}", "message": b""} for i in range(99)]
+        )
+        assert signs(two)
+        time.sleep(max(0, began + lease - time.monotonic()))
+        for each in (one, two):
+            with fails("UNAVAILABLE", "within its lease"):
+                each.api.Sign(**ITEM)
+            assert not is_ready(each)
+            assert each.metric("pqsign_lease_remaining_seconds") == 0
+        assert cold.code().name == "UNAVAILABLE"
+        wait_until(lambda: two.metric("pqsign_database_up") == 0, "the gauge")
+        with fails("UNAVAILABLE", "the database cannot be reached"):
+            two.api.KeyGen(name="lost")
+        with fails("UNAVAILABLE", "this replica is sealed, but the others may not be"):
+            two.api.Seal()
+
+    wait_until(lambda: is_ready(one) and two.metric("pqsign_database_up"), "the recovery")
+    ok(two, "unseal")
+    assert signs(one)
+    assert signs(two)
+    assert two.api.GetKey(name="kept").key == kept
+    two.api.KeyGen(name="later")
+
+
+def test_a_database_that_goes_back_in_time_is_followed(pair: Pair, postgres: Postgres) -> None:
+    one, two = pair
+    os.kill(two.pid, signal.SIGSTOP)
+    try:
+        one.api.DisableKey(name="a")
+        sql(one, "UPDATE replication SET revision = 0")
+        sql(one, "DELETE FROM changes")
+        with stopped(postgres):
+            pass
+    finally:
+        os.kill(two.pid, signal.SIGCONT)
+    wait_until(lambda: not signs(two), "the change")
+
+
+@pytest.mark.parametrize(
+    ("edit", "cause"),
+    [
+        ("UPDATE replication SET store_id = gen_random_uuid()", "holds another store"),
+        ("UPDATE store SET format = 2", "Use a newer pqsignd"),
+    ],
+)
+def test_a_running_replica_writes_to_no_other_store(
+    new_daemon: NewDaemon, postgres: Postgres, edit: str, cause: str
+) -> None:
+    daemon = new_daemon(postgres=postgres).start("--lease-seconds=1")
+    daemon.api.KeyGen(name="a")
+    sql(daemon, edit)
+    with fails("FAILED_PRECONDITION", cause):
+        daemon.api.KeyGen(name="b")
+    assert [key.name for key in all_keys(daemon.api)] == ["a"]
+    wait_until(lambda: not is_ready(daemon), "the lease's end")
