@@ -278,6 +278,18 @@ absl::Status Client::CheckHealth() const {
   return absl::OkStatus();
 }
 
+absl::Status Client::CheckLiveness() const {
+  health::HealthCheckRequest request;
+  request.set_service(v1::SealService::service_full_name());
+  ABSL_ASSIGN_OR_RETURN(const auto response,
+                        connection_->Call(&HealthStub::Check, request));
+  if (response.status() == health::HealthCheckResponse::SERVING) {
+    return absl::OkStatus();
+  }
+  return absl::UnavailableError(absl::StrCat(
+      "the daemon at ", connection_->options.address, " is stopping"));
+}
+
 absl::StatusOr<v1::ListAlgorithmsResponse> Client::ListAlgorithms() const {
   return connection_->Call(&KeyStub::ListAlgorithms,
                            v1::ListAlgorithmsRequest());

@@ -46,6 +46,9 @@ class Client {
   // Fails unless the standard health service says SERVING.
   absl::Status CheckHealth() const;
 
+  // Also succeeds if the daemon is sealed, or otherwise not ready.
+  absl::Status CheckLiveness() const;
+
   absl::StatusOr<v1::ListAlgorithmsResponse> ListAlgorithms() const;
 
   absl::StatusOr<v1::Key> KeyGen(const v1::KeyGenRequest& request) const;

@@ -7,10 +7,10 @@
 
 namespace pqsign {
 
-Outcome ReportHealth(const ConnectionOptions& daemon) {
+Outcome ReportHealth(const ConnectionOptions& daemon, bool live) {
   ABSL_ASSIGN_OR_RETURN(const Client client, Client::Create(daemon));
-  ABSL_RETURN_IF_ERROR(client.CheckHealth());
-  std::cout << "SERVING\n";
+  ABSL_RETURN_IF_ERROR(live ? client.CheckLiveness() : client.CheckHealth());
+  std::cout << (live ? "LIVE\n" : "SERVING\n");
   return Verdict::kSuccess;
 }
 

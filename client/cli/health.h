@@ -8,7 +8,8 @@
 
 namespace pqsign {
 
-Outcome ReportHealth(const ConnectionOptions& daemon);
+// With `live`, the daemon need not be ready.
+Outcome ReportHealth(const ConnectionOptions& daemon, bool live);
 
 }  // namespace pqsign
 

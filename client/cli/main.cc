@@ -48,7 +48,9 @@ class CommandLine {
     AddCommand(app_, "algorithms", "List the algorithms, and what each can do",
                [this] { return ListAlgorithms(daemon_); });
     AddCommand(app_, "health", "Check that the daemon is serving",
-               [this] { return ReportHealth(daemon_); });
+               [this] { return ReportHealth(daemon_, live_); })
+        .add_flag("--live", live_,
+                  "Only that it is running: it may be sealed, or not ready");
     AddSealCommands(app_, daemon_, seal_, chosen_);
     AddTlsCommands(AddGroup("tls", "Set up mutual TLS"));
     AddAuditCommands(AddGroup("audit", "Check and search the audit log"));
@@ -364,6 +366,7 @@ class CommandLine {
   CLI::App app_{"Signs and verifies with post-quantum keys that pqsignd holds.",
                 "pqsign"};
   ConnectionOptions daemon_;
+  bool live_ = false;
   KeyArguments key_;
   SignatureArguments signature_;
   KemArguments kem_;
