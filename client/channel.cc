@@ -21,6 +21,8 @@ namespace pqsign {
 namespace {
 
 namespace tls = grpc::experimental;
+using InterceptorFactory =
+    grpc::experimental::ClientInterceptorFactoryInterface;
 
 constexpr int kConnectTimeoutMs = 5000;
 
@@ -51,31 +53,64 @@ absl::StatusOr<std::shared_ptr<grpc::ChannelCredentials>> Tls(
   return tls::TlsCredentials(settings);
 }
 
+// A channel must own its factories.
+class SharedFactory final : public InterceptorFactory {
+ public:
+  explicit SharedFactory(std::shared_ptr<InterceptorFactory> shared)
+      : shared_(std::move(shared)) {}
+
+  grpc::experimental::Interceptor* CreateClientInterceptor(
+      grpc::experimental::ClientRpcInfo* call) override {
+    return shared_->CreateClientInterceptor(call);
+  }
+
+ private:
+  std::shared_ptr<InterceptorFactory> shared_;
+};
+
 }  // namespace
 
-absl::StatusOr<std::shared_ptr<grpc::Channel>> OpenChannel(
-    const ConnectionOptions& options, grpc::ChannelArguments arguments) {
-  ABSL_ASSIGN_OR_RETURN(const Address address, Address::Parse(options.address));
+absl::StatusOr<Dialer> Dialer::Create(const ConnectionOptions& options) {
+  Dialer dialer;
+  ABSL_ASSIGN_OR_RETURN(
+      dialer.address_,
+      Address::Parse(options.address, options.tls_server_name));
   // A socket is guarded by its file's permissions.
-  std::shared_ptr<grpc::ChannelCredentials> credentials =
-      grpc::InsecureChannelCredentials();
-  if (address.kind != Address::Kind::kUnixSocket) {
-    ABSL_ASSIGN_OR_RETURN(credentials, Tls(options));
+  dialer.credentials_ = grpc::InsecureChannelCredentials();
+  if (dialer.address_.kind != Address::Kind::kUnixSocket) {
+    ABSL_ASSIGN_OR_RETURN(dialer.credentials_, Tls(options));
   }
-  // gRPC would send even a call to localhost through $https_proxy.
-  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY,
-                   address.kind == Address::Kind::kRemote ? 1 : 0);
+  if (options.HasToken()) {
+    ABSL_ASSIGN_OR_RETURN(dialer.token_sender_, NewTokenSender(options));
+  }
+  return dialer;
+}
+
+Dialer Dialer::For(Address replica) const {
+  Dialer dialer = *this;
+  dialer.address_ = std::move(replica);
+  return dialer;
+}
+
+std::shared_ptr<grpc::Channel> Dialer::Open(
+    grpc::ChannelArguments arguments) const {
+  // gRPC would send even a call to localhost through $https_proxy, and would
+  // ask it for a whole list as one host.
+  const bool may_use_proxy = address_.kind == Address::Kind::kRemoteIp ||
+                             address_.kind == Address::Kind::kName;
+  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, may_use_proxy ? 1 : 0);
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
   // Despite its name, this is the time that an attempt to connect gets.
   arguments.SetInt(GRPC_ARG_MIN_RECONNECT_BACKOFF_MS, kConnectTimeoutMs);
-  std::vector<
-      std::unique_ptr<grpc::experimental::ClientInterceptorFactoryInterface>>
-      interceptors;
-  if (options.HasToken()) {
-    ABSL_ASSIGN_OR_RETURN(interceptors.emplace_back(), NewTokenSender(options));
+  if (!address_.authority.empty()) {
+    arguments.SetString(GRPC_ARG_DEFAULT_AUTHORITY, address_.authority);
+  }
+  std::vector<std::unique_ptr<InterceptorFactory>> interceptors;
+  if (token_sender_) {
+    interceptors.push_back(std::make_unique<SharedFactory>(token_sender_));
   }
   return grpc::experimental::CreateCustomChannelWithInterceptors(
-      address.grpc_target, credentials, arguments, std::move(interceptors));
+      address_.grpc_target, credentials_, arguments, std::move(interceptors));
 }
 
 }  // namespace pqsign

@@ -10,7 +10,6 @@
 #include <string>
 #include <string_view>
 #include <thread>
-#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -20,27 +19,19 @@
 #include "client/address.h"
 #include "client/channel.h"
 #include "client/retry_policy.h"
+#include "client/routes.h"
 #include "common/bearer.h"
 #include "common/key_settings.h"
 #include "common/limits.h"
 #include "core/algorithm.h"
 #include "formats/wrapped_key.h"
-#include "grpc/health/v1/health.grpc.pb.h"
-#include "pqsign/v1/kem_service.grpc.pb.h"
-#include "pqsign/v1/key_service.grpc.pb.h"
-#include "pqsign/v1/seal_service.grpc.pb.h"
-#include "pqsign/v1/signing_service.grpc.pb.h"
 
 namespace pqsign {
 namespace {
 
 namespace health = grpc::health::v1;
 
-using HealthStub = health::Health::Stub;
-using KemStub = v1::KemService::Stub;
-using KeyStub = v1::KeyService::Stub;
-using SealStub = v1::SealService::Stub;
-using SigningStub = v1::SigningService::Stub;
+using Deadline = std::chrono::system_clock::time_point;
 
 template <typename Stub, typename Request, typename Response>
 using Method = grpc::Status (Stub::*)(grpc::ClientContext*, const Request&,
@@ -70,11 +61,6 @@ std::string RootCause(std::string_view message) {
   return layers.back();
 }
 
-bool UsesTls(const ConnectionOptions& options) {
-  const absl::StatusOr<Address> address = Address::Parse(options.address);
-  return address.ok() && address->kind != Address::Kind::kUnixSocket;
-}
-
 absl::Status FromItemError(const v1::Error& error) {
   const auto code = static_cast<absl::StatusCode>(error.code());
   return {code == absl::StatusCode::kOk ? absl::StatusCode::kUnknown : code,
@@ -84,43 +70,57 @@ absl::Status FromItemError(const v1::Error& error) {
 }  // namespace
 
 struct Client::Connection {
+  Connection(ConnectionOptions chosen, Dialer made)
+      : options(std::move(chosen)), dialer(std::move(made)), routes(dialer) {}
+
+  const std::string& address() const { return dialer.address().text; }
+
   // gRPC's own words for a failed connection do not say what to do about it.
-  absl::Status Explain(const grpc::Status& status) const {
+  absl::Status Explain(const Route& route, const grpc::Status& status) const {
     // On a live connection, this code is the daemon's, and has its own cause.
-    if (status.error_code() == grpc::StatusCode::UNAVAILABLE &&
-        channel->GetState(/*try_to_connect=*/false) != GRPC_CHANNEL_READY) {
+    if (status.error_code() == grpc::StatusCode::UNAVAILABLE && !route.IsUp()) {
       return absl::UnavailableError(absl::StrCat(
-          "cannot reach the daemon at ", options.address,
+          "cannot reach the daemon at ", address(),
           ": is pqsignd running there",
-          UsesTls(options)
-              ? ", and do both sides trust each other's certificates"
-              : "",
+          dialer.address().kind == Address::Kind::kUnixSocket
+              ? ""
+              : ", and do both sides trust each other's certificates",
           "? (", RootCause(status.error_message()), ")"));
     }
     if (status.error_code() == grpc::StatusCode::DEADLINE_EXCEEDED) {
       return absl::DeadlineExceededError(
-          absl::StrCat("no answer from the daemon at ", options.address,
-                       " within ", options.timeout.count(), " s"));
+          absl::StrCat("no answer from the daemon at ", address(), " within ",
+                       options.timeout.count(), " s"));
     }
     return FromGrpc(status);
   }
 
-  template <typename Stub>
-  Stub& StubOf() const {
-    return *std::get<std::unique_ptr<Stub>>(stubs);
+  // Runs `attempt` on the best route. After a replica's failure that gRPC did
+  // not mend, it runs again: on a ready replica or, if the last has just gone,
+  // to learn why.
+  template <typename Attempt>
+  auto FailOver(Deadline deadline, Attempt attempt) const {
+    const Route& route = routes.Choose(deadline);
+    auto result = attempt(route);
+    if (IsReplicaFailure(result.status().code()) &&
+        (routes.IsBalanced(route) || routes.HasReadyReplica())) {
+      std::this_thread::sleep_for(PauseBefore(0));
+      result = attempt(routes.Choose(deadline));
+    }
+    return result;
   }
 
   template <typename Stub, typename Request, typename Response>
-  absl::StatusOr<Response> Call(Method<Stub, Request, Response> method,
-                                const Request& request) const {
-    const auto deadline = options.Deadline();
+  absl::StatusOr<Response> CallOn(const Route& route, Deadline deadline,
+                                  Method<Stub, Request, Response> method,
+                                  const Request& request) const {
     absl::Status awaiting;
     while (true) {
       grpc::ClientContext context;
       context.set_deadline(deadline);
       Response response;
       const grpc::Status status =
-          (StubOf<Stub>().*method)(&context, request, &response);
+          (route.StubOf<Stub>().*method)(&context, request, &response);
       if (status.ok()) return response;
       if (status.error_code() == grpc::StatusCode::DEADLINE_EXCEEDED &&
           !awaiting.ok()) {
@@ -128,11 +128,49 @@ struct Client::Connection {
       }
       // That refusal comes before any work, so even KeyGen may be repeated.
       if (!status.error_message().starts_with(kAwaitingIssuer)) {
-        return Explain(status);
+        return Explain(route, status);
       }
       awaiting = FromGrpc(status);
       std::this_thread::sleep_for(kIssuerPause);
     }
+  }
+
+  template <typename Stub, typename Request, typename Response>
+  absl::StatusOr<Response> Call(Method<Stub, Request, Response> method,
+                                const Request& request,
+                                Deadline deadline) const {
+    const auto attempt = [&](const Route& route) {
+      return CallOn(route, deadline, method, request);
+    };
+    static const bool is_safe = IsSafeToRepeat(Request::descriptor()->name());
+    if (is_safe) return FailOver(deadline, attempt);
+    const Route& route = routes.Choose(deadline);
+    absl::StatusOr<Response> response = attempt(route);
+    if (routes.IsBalanced(route) &&
+        IsReplicaFailure(response.status().code())) {
+      ABSL_RETURN_IF_ERROR(response.status())
+          << "the call may have taken effect, so no other replica was tried";
+    }
+    return response;
+  }
+
+  auto Call(auto method, const auto& request) const {
+    return Call(method, request, options.Deadline());
+  }
+
+  // Fails unless `service` is SERVING, with what `otherwise` then says.
+  absl::Status Check(const Route& route, Deadline deadline,
+                     std::string_view service,
+                     absl::FunctionRef<std::string_view()> otherwise) const {
+    health::HealthCheckRequest request;
+    request.set_service(service);
+    ABSL_ASSIGN_OR_RETURN(const auto response,
+                          CallOn(route, deadline, &HealthStub::Check, request));
+    if (response.status() == health::HealthCheckResponse::SERVING) {
+      return absl::OkStatus();
+    }
+    return absl::UnavailableError(
+        absl::StrCat("the daemon at ", address(), " is ", otherwise()));
   }
 
   template <typename Request, typename Response>
@@ -168,20 +206,52 @@ struct Client::Connection {
         absl::StrCat(first_problem, " (unusable keys in all: ", unusable, ")"));
   }
 
+  // A batch whose every item has an answer, good or bad.
+  template <typename Batch, typename Reply>
+  absl::StatusOr<Reply> CallBatch(Method<SigningStub, Batch, Reply> method,
+                                  const Batch& batch, Deadline deadline) const {
+    absl::StatusOr<Reply> reply = Call(method, batch, deadline);
+    if (!reply.ok() || reply->results_size() == batch.requests_size()) {
+      return reply;
+    }
+    return absl::InternalError("the daemon answered part of a batch");
+  }
+
+  // A replica that stops serving fails the items that it has not yet done.
+  template <typename Batch, typename Reply>
+  void ResendItems(Method<SigningStub, Batch, Reply> method, const Batch& batch,
+                   Deadline deadline, Reply& reply) const {
+    for (int resend = 0; resend < kMaxResends; ++resend) {
+      Batch failed;
+      std::vector<int> places;
+      for (int i = 0; i < batch.requests_size(); ++i) {
+        if (!IsReplicaFailure(reply.results(i))) continue;
+        *failed.add_requests() = batch.requests(i);
+        places.push_back(i);
+      }
+      if (places.empty() || !routes.HasReadyReplica()) return;
+      std::this_thread::sleep_for(PauseBefore(resend));
+      const absl::StatusOr<Reply> again = CallBatch(method, failed, deadline);
+      if (!again.ok()) return;
+      for (int i = 0; i < failed.requests_size(); ++i) {
+        *reply.mutable_results(places[i]) = again->results(i);
+      }
+    }
+  }
+
   template <typename Response, typename Request, typename Batch, typename Reply>
   Results<Response> CallInBatches(Method<SigningStub, Batch, Reply> method,
                                   std::span<const Request> requests) const {
     Results<Response> results;
     for (std::span<const Request> rest = requests; !rest.empty();) {
       const Batch batch = TakeBatch<Batch>(rest);
-      absl::StatusOr<Reply> reply = Call(method, batch);
-      if (reply.ok() && reply->results_size() != batch.requests_size()) {
-        reply = absl::InternalError("the daemon answered part of a batch");
-      }
+      const Deadline deadline = options.Deadline();
+      absl::StatusOr<Reply> reply = CallBatch(method, batch, deadline);
       if (!reply.ok()) {
         results.resize(requests.size(), reply.status());
         break;
       }
+      ResendItems(method, batch, deadline, *reply);
       for (auto& result : *reply->mutable_results()) {
         if (result.has_response()) {
           results.emplace_back(std::move(*result.mutable_response()));
@@ -197,21 +267,24 @@ struct Client::Connection {
   absl::StatusOr<v1::SealStatus> CallSeal(
       Method<SealStub, Request, Response> method,
       const Request& request) const {
-    ABSL_ASSIGN_OR_RETURN(const Response response, Call(method, request));
+    ABSL_ASSIGN_OR_RETURN(
+        const Response response,
+        CallOn(routes.direct(), options.Deadline(), method, request));
     return response.status();
   }
 
   // Sends `header`, and then what `source` gives, in chunks.
   template <typename Stub, typename Request, typename Response>
   absl::StatusOr<Response> Upload(
+      const Route& route, Deadline deadline,
       std::unique_ptr<grpc::ClientWriter<Request>> (Stub::*method)(
           grpc::ClientContext*, Response*),
       const typename Request::Header& header,
       absl::FunctionRef<absl::Status(Sink)> source) const {
     grpc::ClientContext context;
-    context.set_deadline(options.Deadline());
+    context.set_deadline(deadline);
     Response response;
-    const auto stream = (StubOf<Stub>().*method)(&context, &response);
+    const auto stream = (route.StubOf<Stub>().*method)(&context, &response);
 
     Request part;
     *part.mutable_header() = header;
@@ -234,60 +307,50 @@ struct Client::Connection {
       return sent;
     }
     stream->WritesDone();
-    ABSL_RETURN_IF_ERROR(Explain(stream->Finish()));
+    ABSL_RETURN_IF_ERROR(Explain(route, stream->Finish()));
     return response;
   }
 
   ConnectionOptions options;
-  std::shared_ptr<grpc::Channel> channel;
-  std::tuple<std::unique_ptr<HealthStub>, std::unique_ptr<KeyStub>,
-             std::unique_ptr<SigningStub>, std::unique_ptr<KemStub>,
-             std::unique_ptr<SealStub>>
-      stubs;
+  Dialer dialer;
+  Routes routes;
 };
 
 Client::Client(std::shared_ptr<const Connection> connection)
     : connection_(std::move(connection)) {}
 
 absl::StatusOr<Client> Client::Create(const ConnectionOptions& options) {
-  grpc::ChannelArguments retries;
-  retries.SetServiceConfigJSON(kRetryPolicy);
-  retries.SetInt(GRPC_ARG_PER_RPC_RETRY_BUFFER_SIZE, kMaxRetriedSize);
-  retries.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, kFirstReconnectMs);
-  retries.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, kLongestReconnectMs);
-  ABSL_ASSIGN_OR_RETURN(const auto channel, OpenChannel(options, retries));
-  return Client(std::make_shared<Connection>(
-      Connection{.options = options,
-                 .channel = channel,
-                 .stubs = {health::Health::NewStub(channel),
-                           v1::KeyService::NewStub(channel),
-                           v1::SigningService::NewStub(channel),
-                           v1::KemService::NewStub(channel),
-                           v1::SealService::NewStub(channel)}}));
+  ABSL_ASSIGN_OR_RETURN(Dialer dialer, Dialer::Create(options));
+  return Client(std::make_shared<Connection>(options, std::move(dialer)));
 }
 
-absl::Status Client::CheckHealth() const {
-  ABSL_ASSIGN_OR_RETURN(
-      const auto response,
-      connection_->Call(&HealthStub::Check, health::HealthCheckRequest()));
-  if (response.status() != health::HealthCheckResponse::SERVING) {
-    return absl::UnavailableError(absl::StrCat(
-        "the daemon at ", connection_->options.address, " is not serving",
-        GetSeal().value_or(v1::SealStatus()).sealed() ? ": it is sealed" : ""));
+std::vector<Client> Client::Replicas() const {
+  const Dialer& dialer = connection_->dialer;
+  std::vector<Client> replicas;
+  for (Address& replica : dialer.address().Replicas()) {
+    replicas.push_back(Client(std::make_shared<Connection>(
+        connection_->options, dialer.For(std::move(replica)))));
   }
-  return absl::OkStatus();
+  if (replicas.empty()) replicas.push_back(*this);
+  return replicas;
+}
+
+const std::string& Client::address() const { return connection_->address(); }
+
+absl::Status Client::CheckHealth() const {
+  const Deadline deadline = connection_->options.Deadline();
+  return connection_->Check(
+      connection_->routes.Choose(deadline), deadline, "", [this] {
+        return GetSeal().value_or(v1::SealStatus()).sealed()
+                   ? "not serving: it is sealed"
+                   : "not serving";
+      });
 }
 
 absl::Status Client::CheckLiveness() const {
-  health::HealthCheckRequest request;
-  request.set_service(v1::SealService::service_full_name());
-  ABSL_ASSIGN_OR_RETURN(const auto response,
-                        connection_->Call(&HealthStub::Check, request));
-  if (response.status() == health::HealthCheckResponse::SERVING) {
-    return absl::OkStatus();
-  }
-  return absl::UnavailableError(absl::StrCat(
-      "the daemon at ", connection_->options.address, " is stopping"));
+  return connection_->Check(
+      connection_->routes.direct(), connection_->options.Deadline(),
+      v1::SealService::service_full_name(), [] { return "stopping"; });
 }
 
 absl::StatusOr<v1::ListAlgorithmsResponse> Client::ListAlgorithms() const {
@@ -399,10 +462,16 @@ Client::Results<v1::VerifyResponse> Client::VerifyAll(
 
 absl::StatusOr<v1::SignResponse> Client::SignChunked(
     const v1::SignChunkedRequest::Header& header,
-    absl::FunctionRef<absl::Status(Sink)> source) const {
-  ABSL_ASSIGN_OR_RETURN(
-      const auto response,
-      connection_->Upload(&SigningStub::SignChunked, header, source));
+    absl::FunctionRef<absl::Status(Sink)> source, Reading reading) const {
+  const Deadline deadline = connection_->options.Deadline();
+  const auto attempt = [&](const Route& route) {
+    return connection_->Upload(route, deadline, &SigningStub::SignChunked,
+                               header, source);
+  };
+  ABSL_ASSIGN_OR_RETURN(const auto response,
+                        reading == Reading::kRepeatable
+                            ? connection_->FailOver(deadline, attempt)
+                            : attempt(connection_->routes.Choose(deadline)));
   return response.response();
 }
 
@@ -432,7 +501,8 @@ absl::StatusOr<v1::SealStatus> Client::SetRecoveryKey(
 absl::StatusOr<v1::BackupResponse> Client::Backup(Sink sink) const {
   grpc::ClientContext context;
   context.set_deadline(connection_->options.Deadline());
-  const auto stream = connection_->StubOf<SealStub>().Backup(&context, {});
+  const Route& route = connection_->routes.Choose(context.deadline());
+  const auto stream = route.StubOf<SealStub>().Backup(&context, {});
   v1::BackupResponse last;
   for (v1::BackupResponse next; stream->Read(&next); last.Swap(&next)) {
     if (absl::Status status = sink(AsBytes(next.chunk())); !status.ok()) {
@@ -441,14 +511,16 @@ absl::StatusOr<v1::BackupResponse> Client::Backup(Sink sink) const {
       return status;
     }
   }
-  ABSL_RETURN_IF_ERROR(connection_->Explain(stream->Finish()));
+  ABSL_RETURN_IF_ERROR(connection_->Explain(route, stream->Finish()));
   return last;
 }
 
 absl::StatusOr<v1::RestoreResponse> Client::Restore(
     const v1::RestoreRequest::Header& header,
     absl::FunctionRef<absl::Status(Sink)> source) const {
-  return connection_->Upload(&SealStub::Restore, header, source);
+  return connection_->Upload(connection_->routes.direct(),
+                             connection_->options.Deadline(),
+                             &SealStub::Restore, header, source);
 }
 
 absl::StatusOr<v1::EncapsulateResponse> Client::Encapsulate(

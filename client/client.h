@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -27,6 +28,9 @@ namespace pqsign {
 // safe to repeat are retried for a moment while the daemon is away or
 // overloaded: client/retry_policy.h lists them. Any number of threads may use
 // one client, and its copies share a connection.
+//
+// If the address names several replicas, calls take the ready ones in turn, and
+// a retry goes to the next.
 class Client {
  public:
   template <typename Response>
@@ -43,7 +47,13 @@ class Client {
   // daemon is not contacted yet: if it is away, calls fail with Unavailable.
   static absl::StatusOr<Client> Create(const ConnectionOptions& options = {});
 
-  // Fails unless the standard health service says SERVING.
+  // A client for each replica that the address names now, which keeps to it.
+  // For one daemon, that is this client.
+  std::vector<Client> Replicas() const;
+
+  const std::string& address() const;
+
+  // Fails unless the standard health service, of any replica, says SERVING.
   absl::Status CheckHealth() const;
 
   // Also succeeds if the daemon is sealed, or otherwise not ready.
@@ -95,15 +105,22 @@ class Client {
   // Uploads all that `source` gives to its sink, within one timeout. If
   // `source` fails, nothing is signed. To keep the message off the network, use
   // MessageHasher and Sign instead.
+  //
+  // If a replica fails, another gets an upload of up to 16 MiB. For a longer
+  // one to survive that, `source` must start afresh when it is called again.
+  enum class Reading { kOnce, kRepeatable };
   absl::StatusOr<v1::SignResponse> SignChunked(
       const v1::SignChunkedRequest::Header& header,
-      absl::FunctionRef<absl::Status(Sink)> source) const;
+      absl::FunctionRef<absl::Status(Sink)> source,
+      Reading reading = Reading::kOnce) const;
 
   absl::StatusOr<v1::EncapsulateResponse> Encapsulate(
       const v1::EncapsulateRequest& request) const;
   absl::StatusOr<v1::DecapsulateResponse> Decapsulate(
       const v1::DecapsulateRequest& request) const;
 
+  // These five and Restore go to one replica, ready or not, for as long as its
+  // connection lasts. To choose which, or to unseal them all, use Replicas.
   absl::StatusOr<v1::SealStatus> GetSeal() const;
   absl::StatusOr<v1::SealStatus> Seal() const;
   absl::StatusOr<v1::SealStatus> Unseal(const v1::UnsealRequest& request) const;

@@ -11,7 +11,8 @@
 namespace pqsign {
 
 struct ConnectionOptions {
-  // unix:PATH, or HOST:PORT, which is always TLS 1.3.
+  // unix:PATH, or HOST:PORT, which is always TLS 1.3. For replicas, a HOST with
+  // a DNS record for each, or the list IP:PORT,IP:PORT...
   std::string address = "unix:" + DefaultSocketPath().string();
 
   // A file that is left empty is the one that `pqsign tls init` puts in
@@ -20,6 +21,10 @@ struct ConnectionOptions {
   std::string tls_ca;
   std::string tls_cert;
   std::string tls_key;
+
+  // What the daemon's certificate must name, in place of HOST. A list of
+  // different hosts needs it.
+  std::string tls_server_name;
 
   // An OIDC token to send with each call, or a file that holds one, which wins.
   // With a token, no client certificate is used unless `tls_cert` names one.

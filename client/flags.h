@@ -76,7 +76,7 @@ inline void AddConnectionFlags(CLI::App& app, ConnectionOptions& options) {
         ->group(group);
   };
   add("--address", "PQSIGN_ADDRESS", "ADDRESS", options.address,
-      "unix:PATH, or HOST:PORT with TLS");
+      "unix:PATH, HOST:PORT with TLS, or replicas as IP:PORT,IP:PORT");
   add("--tls-dir", "PQSIGN_TLS_DIR", "DIR", options.tls_dir,
       "Holds ca.pem, client.pem and client-key.pem");
   add("--tls-ca", "PQSIGN_TLS_CA", "FILE", options.tls_ca,
@@ -85,6 +85,9 @@ inline void AddConnectionFlags(CLI::App& app, ConnectionOptions& options) {
       "This client's certificate, in place of client.pem");
   add("--tls-key", "PQSIGN_TLS_KEY", "FILE", options.tls_key,
       "This client's private key, in place of client-key.pem");
+  add("--tls-server-name", "PQSIGN_TLS_SERVER_NAME", "NAME",
+      options.tls_server_name,
+      "What the daemon's certificate must name, in place of HOST");
   add("--token-file", "PQSIGN_TOKEN_FILE", "FILE", options.token_file,
       "An OIDC token to call with; PQSIGN_TOKEN can hold the token itself");
   add("--audience", "PQSIGN_AUDIENCE", "TEXT", options.audience,

@@ -1,12 +1,19 @@
-// Which calls gRPC may repeat, and when.
+// Which calls are repeated, when, and on which replica.
 
 #ifndef PQSIGN_CLIENT_RETRY_POLICY_H_
 #define PQSIGN_CLIENT_RETRY_POLICY_H_
 
+#include <grpcpp/support/channel_arguments.h>
+
+#include <chrono>
+#include <string_view>
+
+#include "absl/status/status.h"
+
 namespace pqsign {
 
 // A gRPC service config. It lists only the calls whose repetition gives the
-// same outcome: one that makes a key, changes the seal or streams is never
+// same outcome: one that makes a key or changes the seal is never
 // repeated, and a health check reports what it first finds. The pauses add up
 // to at least 1.2 s, all within the call's one deadline. CANCELLED is what a
 // call gets that arrives just as the daemon stops.
@@ -38,12 +45,38 @@ inline constexpr char kRetryPolicy[] = R"({"methodConfig": [{
   }
 }]})";
 
-// A larger request is not kept for a retry. A full batch of signatures fits.
-inline constexpr int kMaxRetriedSize = 4 << 20;
+// Whether that lists the call which takes this message, such as "SignRequest".
+bool IsSafeToRepeat(std::string_view request_name);
 
-// Well within those 1.2 s, so that a call finds a daemon that has come back.
-inline constexpr int kFirstReconnectMs = 100;
-inline constexpr int kLongestReconnectMs = 400;
+// For a channel that keeps to one daemon, and repeats the safe calls.
+grpc::ChannelArguments RetryArguments();
+
+// For one that also takes the ready replicas in turn, and drops a silent one.
+// It repeats an upload too, as far as it can keep it.
+enum class OnOverload { kRetry, kFail };
+grpc::ChannelArguments BalancingArguments(OnOverload on_overload);
+
+// Whether another replica might do better. Cancelled is what a call gets that
+// arrives just as the daemon stops.
+inline bool IsReplicaFailure(absl::StatusCode code) {
+  return code == absl::StatusCode::kUnavailable ||
+         code == absl::StatusCode::kCancelled;
+}
+
+// The same, of one result in a batch's reply.
+template <typename Result>
+bool IsReplicaFailure(const Result& result) {
+  return IsReplicaFailure(static_cast<absl::StatusCode>(result.error().code()));
+}
+
+// gRPC repeats no call whose reply had begun, and does not see a batch's items
+// fail. So the caller sends such a call once more, and such items this often.
+inline constexpr int kMaxResends = 4;
+
+// `resend` counts from 0. The pauses are those of gRPC's own retries.
+inline std::chrono::milliseconds PauseBefore(int resend) {
+  return std::chrono::milliseconds(100 << resend);
+}
 
 }  // namespace pqsign
 

@@ -89,13 +89,13 @@ absl::StatusOr<FreshToken> GetToken(const ConnectionOptions& options,
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<rpc::ClientInterceptorFactoryInterface>>
+absl::StatusOr<std::shared_ptr<rpc::ClientInterceptorFactoryInterface>>
 NewTokenSender(const ConnectionOptions& options) {
   ABSL_ASSIGN_OR_RETURN(FreshToken first,
                         GetToken(options, {kFirstAttempts, options.timeout}));
   // Renewing spends a call's own time, and the old token may well still do.
   const Patience brief = {1, std::min(options.timeout / 4, kLongestRenewal)};
-  return std::make_unique<TokenSender>(
+  return std::make_shared<TokenSender>(
       std::move(first), [options, brief] { return GetToken(options, brief); });
 }
 

@@ -1,4 +1,4 @@
-// Sends a bearer token with every call of a channel.
+// Sends a bearer token with every call of the channels that share it.
 
 #ifndef PQSIGN_CLIENT_TOKEN_SENDER_H_
 #define PQSIGN_CLIENT_TOKEN_SENDER_H_
@@ -18,7 +18,7 @@ namespace pqsign {
 // replaces tokens before they expire. If either fails, the last good token is
 // sent.
 absl::StatusOr<
-    std::unique_ptr<grpc::experimental::ClientInterceptorFactoryInterface>>
+    std::shared_ptr<grpc::experimental::ClientInterceptorFactoryInterface>>
 NewTokenSender(const ConnectionOptions& options);
 
 }  // namespace pqsign

@@ -3,27 +3,22 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <filesystem>
 #include <iostream>
 #include <string>
 #include <string_view>
-#include <system_error>
 #include <utility>
 #include <vector>
 
-#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_split.h"
+#include "client/cli/audit_check.h"
 #include "client/program.h"
 #include "common/input_file.h"
 #include "formats/audit/entry.h"
 #include "formats/audit/record.h"
-#include "formats/audit/segments.h"
 #include "formats/audit/verify.h"
 #include "formats/public_key.h"
 #include "nlohmann/json.hpp"
@@ -37,66 +32,8 @@ constexpr std::string_view kConsistencyOnly =
     "Checked consistency only: whoever can rewrite the log can sign it with "
     "another key. Pin the signer with --public-key.";
 
-// Each folder holds segments, or is a data folder.
-absl::StatusOr<std::vector<Segment>> FindSegments(
-    const std::vector<std::string>& folders) {
-  std::vector<Segment> all;
-  for (std::filesystem::path folder : folders) {
-    std::error_code ignored;
-    if (is_directory(folder / kAuditFolder, ignored)) folder /= kAuditFolder;
-    ABSL_ASSIGN_OR_RETURN(const std::vector<Segment> segments,
-                          ListSegments(folder));
-    if (segments.empty()) {
-      return absl::NotFoundError(absl::StrCat(
-          folder.string(), " holds no audit log: no file has a name like ",
-          SegmentName(1)));
-    }
-    all.insert(all.end(), segments.begin(), segments.end());
-  }
-  std::ranges::sort(all);
-  const auto twin = std::ranges::adjacent_find(all, {}, &Segment::first_seq);
-  if (twin == all.end()) return all;
-  return absl::InvalidArgumentError(
-      absl::StrCat(twin[0].path.string(), " and ", twin[1].path.string(),
-                   " are the same segment. Name one log, and one copy of it"));
-}
-
-absl::StatusOr<ChainHead> ParseAnchor(std::string_view text) {
-  const std::pair<std::string_view, std::string_view> parts =
-      absl::StrSplit(absl::StripAsciiWhitespace(text), absl::MaxSplits(':', 1));
-  ChainHead anchor;
-  if (!absl::SimpleAtoi(parts.first, &anchor.seq) ||
-      parts.second.size() != anchor.hash.size()) {
-    return absl::InvalidArgumentError(
-        "--anchor must be SEQ:HASH, as an earlier `audit verify` printed it");
-  }
-  anchor.hash = absl::AsciiStrToLower(parts.second);
-  return anchor;
-}
-
-// Verifies the log, showing each record to `visit`, and only then reports.
-Outcome Examine(
-    const AuditArguments& arguments,
-    absl::FunctionRef<Outcome(const AuditSummary&)> report,
-    absl::FunctionRef<void(const AuditRecord&)> visit = [](const AuditRecord&) {
-    }) {
-  AuditExpectations expected;
-  if (const auto& path = arguments.public_key_file) {
-    ABSL_ASSIGN_OR_RETURN(const WipedBytes file, ReadSmallFile(*path));
-    ABSL_ASSIGN_OR_RETURN(expected.signer, ParsePublicKey(file),
-                          AboutFile(*path, _));
-  }
-  if (arguments.anchor) {
-    ABSL_ASSIGN_OR_RETURN(expected.anchor, ParseAnchor(*arguments.anchor));
-  }
-  ABSL_ASSIGN_OR_RETURN(const std::vector<Segment> segments,
-                        FindSegments(arguments.folders));
-  const absl::StatusOr<AuditSummary> summary =
-      VerifyAuditLog(segments, expected, visit);
-  if (summary.ok()) return report(*summary);
-  if (!absl::IsDataLoss(summary.status())) return summary.status();
-  Complain(summary.status().message());
-  return Verdict::kNotVerified;
+bool Passed(const AuditFindings& findings) {
+  return findings.outcome.ok() && *findings.outcome == Verdict::kSuccess;
 }
 
 void PrintSummary(const AuditSummary& log, bool pinned) {
@@ -149,21 +86,37 @@ Json Narrow(std::string_view line, const std::string& challenge) {
 }  // namespace
 
 Outcome VerifyAudit(const AuditArguments& arguments) {
-  return Examine(arguments, [&](const AuditSummary& log) {
-    PrintSummary(log, arguments.public_key_file.has_value());
-    return Verdict::kSuccess;
-  });
+  ABSL_ASSIGN_OR_RETURN(const AuditFindings findings, CheckLogs(arguments));
+  std::string_view gap;
+  for (const GoodLog& log : findings.good) {
+    // With no name above it, an OK would seem to be the verdict.
+    if (log.name.empty() && !Passed(findings)) break;
+    if (!log.name.empty()) {
+      std::cout << gap << "Log: " << Printable(log.name) << "\n";
+    }
+    PrintSummary(log.summary, !arguments.public_key_files.empty());
+    gap = "\n";
+  }
+  if (Passed(findings) && findings.good.size() > 1) {
+    std::cout << "\nAll " << findings.good.size() << " logs verify.\n";
+  }
+  return findings.outcome;
 }
 
 Outcome PrintAuditKey(const AuditArguments& arguments) {
-  return Examine(arguments, [](const AuditSummary& log) -> Outcome {
+  ABSL_ASSIGN_OR_RETURN(const AuditFindings findings, CheckLogs(arguments));
+  if (!Passed(findings)) return findings.outcome;
+  std::string keys;
+  for (const auto& [name, log] : findings.good) {
     if (!log.signer) {
       return absl::NotFoundError(
-          "the log names no signer yet: unseal the daemon first");
+          absl::StrCat("the log", name.empty() ? "" : " in ", name,
+                       " names no signer yet: unseal the daemon first"));
     }
-    std::cout << PublicKeyToPem(log.signer->algorithm(), log.signer->encoded());
-    return Verdict::kSuccess;
-  });
+    keys += PublicKeyToPem(log.signer->algorithm(), log.signer->encoded());
+  }
+  std::cout << keys;
+  return Verdict::kSuccess;
 }
 
 Outcome FindWhoSigned(const AuditArguments& arguments) {
@@ -178,29 +131,37 @@ Outcome FindWhoSigned(const AuditArguments& arguments) {
   // Deterministic signing can repeat a signature, so there may be several.
   std::vector<Json> found;
   size_t settled = 0;
-  const auto visit = [&](const AuditRecord& record) {
+  const auto visit = [&](const std::string& log, const AuditRecord& record) {
     if (record.event == kCheckpointEvent || record.event == kStartEvent) {
       for (; settled < found.size(); ++settled) {
+        // One log's checkpoint says nothing of the end of the log before it.
+        if (found[settled].value("log", "") != log) continue;
         found[settled]["checkpoint"] =
             record.event == kStartEvent ? "unsigned at a restart" : "signed";
       }
     } else if (Json match = Narrow(record.line, challenge); !match.is_null()) {
+      match.erase("log");
+      if (!log.empty()) match["log"] = log;
       found.emplace_back(std::move(match))["checkpoint"] = "not signed yet";
     }
   };
-  const auto report = [&](const AuditSummary& log) {
-    if (found.empty()) {
+  ABSL_ASSIGN_OR_RETURN(const AuditFindings findings,
+                        CheckLogs(arguments, visit));
+  if (!Passed(findings)) return findings.outcome;
+  if (found.empty()) {
+    for (const auto& [name, log] : findings.good) {
       Complain(absl::StrCat(path, " is not in records ", log.first_seq, " to ",
-                            log.last.seq));
-      return Verdict::kNotVerified;
+                            log.last.seq, name.empty() ? "" : " of ", name));
     }
-    for (const Json& record : found) {
-      std::cout << record.dump(2, ' ', /*ensure_ascii=*/true) << "\n";
-    }
-    if (!arguments.public_key_file) Complain(kConsistencyOnly);
-    return Verdict::kSuccess;
-  };
-  return Examine(arguments, report, visit);
+    return Verdict::kNotVerified;
+  }
+  for (const Json& record : found) {
+    std::cout << record.dump(2, ' ', /*ensure_ascii=*/true,
+                             Json::error_handler_t::replace)
+              << "\n";
+  }
+  if (arguments.public_key_files.empty()) Complain(kConsistencyOnly);
+  return Verdict::kSuccess;
 }
 
 }  // namespace pqsign

@@ -3,7 +3,6 @@
 #ifndef PQSIGN_CLIENT_CLI_AUDIT_H_
 #define PQSIGN_CLIENT_CLI_AUDIT_H_
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,9 +11,9 @@
 namespace pqsign {
 
 struct AuditArguments {
-  std::vector<std::string> folders;  // Together they hold one log.
-  std::optional<std::string> public_key_file;
-  std::optional<std::string> anchor;
+  std::vector<std::string> folders;  // Of one log, or of each replica's.
+  std::vector<std::string> public_key_files;
+  std::vector<std::string> anchors;
   std::string signature_file;
 };
 

@@ -28,8 +28,9 @@ absl::StatusOr<v1::SignResponse> Send(const Client& client,
   v1::SignChunkedRequest::Header header;
   header.set_key(found.key().name());
   header.set_version(found.key().version());
-  return client.SignChunked(header,
-                            [&](Client::Sink sink) { return sink(message); });
+  return client.SignChunked(
+      header, [&](Client::Sink sink) { return sink(message); },
+      Client::Reading::kRepeatable);
 }
 
 absl::StatusOr<pki::Signer> ToSigner(const Client& client,

@@ -348,19 +348,24 @@ class CommandLine {
     for (CLI::App* command : {&verify, &who, &show}) {
       command
           ->add_option("DIR", audit_.folders,
-                       "The audit folder, and any that segments were moved to")
+                       "The audit folder of each replica, and any that "
+                       "segments were moved to")
           ->required();
     }
     for (CLI::App* command : {&verify, &who}) {
       command
-          ->add_option("--public-key", audit_.public_key_file,
-                       "The key that must have signed the log")
-          ->type_name("PEM");
+          ->add_option("--public-key", audit_.public_key_files,
+                       "The keys that must have signed the logs, one for each; "
+                       "may be repeated")
+          ->type_name("PEM")
+          ->allow_extra_args(false);
     }
     verify
-        .add_option("--anchor", audit_.anchor,
-                    "From an earlier run; shows whether the tail was cut")
-        ->type_name("SEQ:HASH");
+        .add_option("--anchor", audit_.anchors,
+                    "From an earlier run; shows whether a tail was cut; may be "
+                    "repeated")
+        ->type_name("SEQ:HASH")
+        ->allow_extra_args(false);
   }
 
   CLI::App app_{"Signs and verifies with post-quantum keys that pqsignd holds.",

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <iostream>
+#include <span>
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/status_macros.h"
@@ -10,6 +13,7 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "client/cli/replicas.h"
 #include "client/cli/secrets.h"
 #include "client/client.h"
 #include "core/bytes.h"
@@ -47,25 +51,76 @@ Outcome Show(const absl::StatusOr<v1::SealStatus>& status) {
   return Verdict::kSuccess;
 }
 
-absl::StatusOr<v1::SealStatus> GiveShares(const Client& client,
-                                          const SealSource& source,
-                                          v1::SealStatus status) {
+// Fails if any replica did, saying how many of them `failure` is true of.
+Outcome ShowEach(std::span<const Replica> replicas, std::string_view failure) {
+  if (replicas.size() == 1) return Show(replicas.front().seal);
+  std::vector<std::string> failed;
+  std::string_view gap;
+  for (const Replica& replica : replicas) {
+    if (replica.seal.ok()) {
+      std::cout << gap << "Replica: " << replica.client.address() << '\n';
+      Show(replica.seal).IgnoreError();
+      gap = "\n";
+    } else {
+      failed.push_back(replica.client.address());
+      Complain(
+          absl::StrCat(failed.back(), ": ", replica.seal.status().message()));
+    }
+  }
+  if (failed.empty()) return Verdict::kSuccess;
+  return absl::UnavailableError(
+      absl::StrCat(failed.size(), " of ", replicas.size(), " replicas ",
+                   failure, ": ", absl::StrJoin(failed, ", ")));
+}
+
+bool IsSealed(const Replica& replica) {
+  return replica.seal.ok() && replica.seal->sealed();
+}
+
+absl::StatusOr<v1::SealStatus> GiveShare(const Replica& replica,
+                                         const Share& share) {
+  v1::UnsealRequest request;
+  v1::UnsealRequest::Share& sent = *request.mutable_share();
+  sent.set_seal_id(AsText(share.set.id));
+  sent.set_number(share.point.x);
+  ABSL_ASSIGN_OR_RETURN(
+      *sent.mutable_value(),
+      Envelop(replica.seal->transport_key(), kShareLabel, share.point.y));
+  return replica.client.Unseal(request);
+}
+
+// Every sealed replica gets every share. One that was away or has restarted may
+// lack a share that the others hold, so their refusal of it is no failure.
+absl::Status GiveShares(const SealSource& source, std::span<Replica> replicas) {
   ABSL_RETURN_IF_ERROR(source.CheckKind(kSharesSeal));
   ABSL_ASSIGN_OR_RETURN(
-      Shares shares,
+      const Shares shares,
       ReadShares(source.shares, ShareSet::Purpose::kSeal, /*quorum=*/false));
-  for (Share& share : shares) {
-    if (!status.sealed()) break;
-    v1::UnsealRequest request;
-    v1::UnsealRequest::Share& sent = *request.mutable_share();
-    sent.set_seal_id(AsText(share.set.id));
-    sent.set_number(share.point.x);
-    ABSL_ASSIGN_OR_RETURN(
-        *sent.mutable_value(),
-        Envelop(status.transport_key(), kShareLabel, share.point.y));
-    ABSL_ASSIGN_OR_RETURN(status, client.Unseal(request));
+  for (const Share& share : shares) {
+    for (Replica& replica : replicas) {
+      if (!IsSealed(replica)) continue;
+      const absl::StatusOr<v1::SealStatus> answer = GiveShare(replica, share);
+      if (replicas.size() == 1 || !absl::IsAlreadyExists(answer.status())) {
+        replica.seal = answer;
+      }
+    }
   }
-  return status;
+  return absl::OkStatus();
+}
+
+absl::Status GiveSealKey(const SealSource& source, const v1::SealSettings& seal,
+                         std::span<Replica> replicas) {
+  HeldKey key;
+  ABSL_RETURN_IF_ERROR(ReadSealKey(source, seal.kind(), seal.id(), key.bytes));
+  for (Replica& replica : replicas) {
+    if (!IsSealed(replica)) continue;
+    v1::UnsealRequest request;
+    ABSL_ASSIGN_OR_RETURN(
+        *request.mutable_seal_key(),
+        Envelop(replica.seal->transport_key(), kSealKeyLabel, key.bytes));
+    replica.seal = replica.client.Unseal(request);
+  }
+  return absl::OkStatus();
 }
 
 // Makes the new seal key and, unless it is a passphrase's, puts it on disk. So
@@ -102,44 +157,36 @@ absl::StatusOr<std::string> EnvelopSealKey(const SealSource& source,
   return Envelop(status.transport_key(), kSealKeyLabel, key.bytes);
 }
 
-absl::StatusOr<v1::SealStatus> RequireUnsealed(
-    absl::StatusOr<v1::SealStatus> status) {
-  if (!status.ok() || !status->sealed()) return status;
-  return absl::UnavailableError(
-      "the daemon is sealed: run `pqsign unseal` first");
-}
-
 Outcome ShowSeal(const ConnectionOptions& daemon) {
-  ABSL_ASSIGN_OR_RETURN(const Client client, Client::Create(daemon));
-  return Show(client.GetSeal());
+  ABSL_ASSIGN_OR_RETURN(const auto replicas, AskReplicas(daemon));
+  return ShowEach(replicas, "gave no status");
 }
 
 Outcome SealNow(const ConnectionOptions& daemon) {
-  ABSL_ASSIGN_OR_RETURN(const Client client, Client::Create(daemon));
-  return Show(client.Seal());
+  ABSL_ASSIGN_OR_RETURN(const auto replicas,
+                        AskReplicas(daemon, &Client::Seal));
+  return ShowEach(replicas, "did not confirm the seal");
 }
 
 Outcome Unseal(const ConnectionOptions& daemon,
                const SealArguments& arguments) {
   ABSL_RETURN_IF_ERROR(ForbidCoreDumps());
-  ABSL_ASSIGN_OR_RETURN(const Client client, Client::Create(daemon));
-  ABSL_ASSIGN_OR_RETURN(const v1::SealStatus status, client.GetSeal());
-  if (!status.sealed()) return Show(status);
-  if (status.settings().kind() == kSharesSeal) {
-    return Show(GiveShares(client, arguments.current, status));
+  ABSL_ASSIGN_OR_RETURN(std::vector<Replica> replicas, AskReplicas(daemon));
+  const auto sealed = std::ranges::find_if(replicas, IsSealed);
+  if (sealed != replicas.end()) {
+    const v1::SealSettings seal = sealed->seal->settings();
+    ABSL_RETURN_IF_ERROR(seal.kind() == kSharesSeal
+                             ? GiveShares(arguments.current, replicas)
+                             : GiveSealKey(arguments.current, seal, replicas));
   }
-  v1::UnsealRequest request;
-  ABSL_ASSIGN_OR_RETURN(*request.mutable_seal_key(),
-                        EnvelopSealKey(arguments.current, status));
-  return Show(client.Unseal(request));
+  return ShowEach(replicas, "could not be unsealed");
 }
 
 Outcome ChangeSeal(const ConnectionOptions& daemon,
                    const SealArguments& arguments) {
   ABSL_RETURN_IF_ERROR(ForbidCoreDumps());
-  ABSL_ASSIGN_OR_RETURN(const Client client, Client::Create(daemon));
-  ABSL_ASSIGN_OR_RETURN(const v1::SealStatus old,
-                        RequireUnsealed(client.GetSeal()));
+  ABSL_ASSIGN_OR_RETURN(const Replica replica, FindUnsealed(daemon));
+  const v1::SealStatus& old = *replica.seal;
   v1::ChangeSealRequest request;
   ABSL_ASSIGN_OR_RETURN(*request.mutable_seal_key(),
                         EnvelopSealKey(arguments.current, old));
@@ -150,7 +197,7 @@ Outcome ChangeSeal(const ConnectionOptions& daemon,
       *request.mutable_new_seal_key(),
       Envelop(old.transport_key(), kNewSealKeyLabel, key.bytes));
   ABSL_ASSIGN_OR_RETURN(
-      const v1::SealStatus changed, client.ChangeSeal(request),
+      const v1::SealStatus changed, replica.client.ChangeSeal(request),
       _ << "keep both the old secret and the new until `pqsign seal status` "
            "shows which is in force. The new seal's id is "
         << BytesToHexString(request.settings().id()));

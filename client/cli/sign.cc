@@ -154,13 +154,17 @@ class Signer {
 
   // An error in reading is the task's, and any other is returned.
   absl::StatusOr<v1::SignResponse> Upload(Item& item) const {
-    return client_.SignChunked(header_, [&](Client::Sink sink) {
+    const auto source = [&](Client::Sink sink) {
+      item.hasher = *NewHasher();
       absl::Status sent;
       absl::Status read =
           Hash(item, [&](ByteView piece) { return sent = sink(piece); });
       if (sent.ok()) item.task->error = read;
       return read;
-    });
+    };
+    return client_.SignChunked(header_, source,
+                               item.task->size ? Client::Reading::kRepeatable
+                                               : Client::Reading::kOnce);
   }
 
   void CheckAndWrite(std::span<Item> items) const {

@@ -1,10 +1,13 @@
 #include "client/load/caller.h"
 
 #include <google/protobuf/arena.h>
+#include <grpc/event_engine/event_engine.h>
 #include <grpcpp/client_context.h>
 #include <grpcpp/support/channel_arguments.h>
 
+#include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -16,6 +19,7 @@
 #include "absl/strings/str_cat.h"
 #include "client/channel.h"
 #include "client/load/workload.h"
+#include "client/retry_policy.h"
 #include "pqsign/v1/key_service.grpc.pb.h"
 #include "pqsign/v1/signing_service.grpc.pb.h"
 
@@ -29,18 +33,41 @@ template <typename Stub, typename Request, typename Response>
 using Method = void (Stub::*)(grpc::ClientContext*, const Request*, Response*,
                               std::function<void(grpc::Status)>);
 
+// With one daemon, a retry would only hide an error, and readiness for one
+// costs every call.
+grpc::ChannelArguments BareArguments() {
+  grpc::ChannelArguments arguments;
+  arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
+  arguments.SetInt(GRPC_ARG_MINIMAL_STACK, 1);
+  return arguments;
+}
+
+// Whether a call goes to another replica, though gRPC's retries have ended.
+template <typename Response>
+bool NeedsResend(const grpc::Status& status, const Response& response,
+                 int resends) {
+  if (!status.ok()) {
+    return resends == 0 && IsReplicaFailure(FromGrpc(status).code());
+  }
+  if constexpr (requires { response.results(); }) {
+    return resends < kMaxResends &&
+           std::ranges::any_of(
+               response.results(),
+               [](const auto& result) { return IsReplicaFailure(result); });
+  }
+  return false;
+}
+
 class GrpcCaller final : public Caller {
  public:
-  GrpcCaller(Settings settings, Workload workload)
-      : settings_(std::move(settings)), workload_(std::move(workload)) {}
+  GrpcCaller(Settings settings, Workload workload, bool balances)
+      : settings_(std::move(settings)),
+        workload_(std::move(workload)),
+        balances_(balances) {}
 
-  absl::Status AddConnection() {
-    grpc::ChannelArguments arguments;
-    // A retry would hide an error, and readiness for one costs every call.
-    arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
-    arguments.SetInt(GRPC_ARG_MINIMAL_STACK, 1);
-    ABSL_ASSIGN_OR_RETURN(const auto channel,
-                          OpenChannel(settings_.daemon, arguments));
+  absl::Status AddConnection(const Dialer& dialer) {
+    const auto channel = dialer.Open(
+        balances_ ? BalancingArguments(OnOverload::kFail) : BareArguments());
     if (!channel->WaitForConnected(settings_.daemon.Deadline())) {
       return absl::UnavailableError(absl::StrCat(
           "the daemon did not accept connection ", connections_.size() + 1));
@@ -78,9 +105,27 @@ class GrpcCaller final : public Caller {
     std::unique_ptr<v1::SigningService::Stub> signing;
   };
 
+  // What stays the same when a call is sent again.
+  struct Errand {
+    Operation operation;
+    uint64_t first_item;
+    std::chrono::system_clock::time_point deadline;
+    Done done;
+    int resends = 0;
+  };
+
   template <typename Stub, typename Request, typename Response>
   void Start(Operation operation, Stub& stub,
              Method<Stub, Request, Response> method, Done done) {
+    const int items = Batch<Request> ? settings_.batch : 1;
+    Attempt(stub, method,
+            {operation, next_item_[operation].fetch_add(items),
+             settings_.daemon.Deadline(), std::move(done)});
+  }
+
+  template <typename Stub, typename Request, typename Response>
+  void Attempt(Stub& stub, Method<Stub, Request, Response> method,
+               Errand errand) {
     struct Call {
       grpc::ClientContext context;
       google::protobuf::Arena arena;
@@ -88,38 +133,49 @@ class GrpcCaller final : public Caller {
       Response& response = *google::protobuf::Arena::Create<Response>(&arena);
     };
     const auto call = std::make_shared<Call>();
-    call->context.set_deadline(settings_.daemon.Deadline());
-    const uint64_t first = Fill(operation, call->request);
+    call->context.set_deadline(errand.deadline);
+    Fill(errand.first_item, call->request);
     (stub.*method)(
         &call->context, &call->request, &call->response,
-        [=, this, done = std::move(done)](const grpc::Status& status) {
-          Reply reply = {operation, Clock::now(), {}};
+        [this, &stub, method, call,
+         errand = std::move(errand)](const grpc::Status& status) {
+          if (balances_ && errand.operation != kKeyGen &&
+              NeedsResend(status, call->response, errand.resends)) {
+            Resend(stub, method, errand);
+            return;
+          }
+          Reply reply = {errand.operation, Clock::now(), {}};
           reply.counts.calls = 1;
           if (!status.ok()) {
             reply.counts.call_errors.Add(FromGrpc(status).code(),
                                          status.error_message());
           } else if constexpr (Batch<Request>) {
-            JudgeBatch(first, call->response, reply.counts);
+            JudgeBatch(errand.first_item, call->response, reply.counts);
           } else {
-            workload_.Judge(first, call->response, reply.counts);
+            workload_.Judge(errand.first_item, call->response, reply.counts);
           }
-          done(reply);
+          errand.done(reply);
         });
   }
 
-  // Returns the number of the request's first item.
+  template <typename Stub, typename Request, typename Response>
+  void Resend(Stub& stub, Method<Stub, Request, Response> method,
+              Errand errand) {
+    const auto pause = PauseBefore(errand.resends++);
+    timers_->RunAfter(pause, [this, &stub, method, errand = std::move(errand)] {
+      Attempt(stub, method, errand);
+    });
+  }
+
   template <typename Request>
-  uint64_t Fill(Operation operation, Request& request) {
-    const int items = Batch<Request> ? settings_.batch : 1;
-    const uint64_t first = next_item_[operation].fetch_add(items);
+  void Fill(uint64_t first_item, Request& request) const {
     if constexpr (Batch<Request>) {
-      for (int i = 0; i < items; ++i) {
-        workload_.Fill(first + i, *request.add_requests());
+      for (int i = 0; i < settings_.batch; ++i) {
+        workload_.Fill(first_item + i, *request.add_requests());
       }
     } else {
-      workload_.Fill(first, request);
+      workload_.Fill(first_item, request);
     }
-    return first;
   }
 
   template <typename Response>
@@ -142,6 +198,9 @@ class GrpcCaller final : public Caller {
 
   const Settings settings_;
   const Workload workload_;
+  const bool balances_;
+  const std::shared_ptr<grpc_event_engine::experimental::EventEngine> timers_ =
+      grpc_event_engine::experimental::GetDefaultEventEngine();
   std::vector<Connection> connections_;
   std::atomic<uint64_t> next_call_ = 0;
   PerOperation<std::atomic<uint64_t>> next_item_ = {};
@@ -152,9 +211,12 @@ class GrpcCaller final : public Caller {
 absl::StatusOr<std::unique_ptr<Caller>> Caller::Create(
     const Settings& settings) {
   ABSL_ASSIGN_OR_RETURN(Workload workload, Workload::Prepare(settings));
-  auto caller = std::make_unique<GrpcCaller>(settings, std::move(workload));
+  ABSL_ASSIGN_OR_RETURN(const Dialer dialer, Dialer::Create(settings.daemon));
+  auto caller = std::make_unique<GrpcCaller>(
+      settings, std::move(workload),
+      /*balances=*/!dialer.address().Replicas().empty());
   for (int i = 0; i < settings.connections; ++i) {
-    ABSL_RETURN_IF_ERROR(caller->AddConnection());
+    ABSL_RETURN_IF_ERROR(caller->AddConnection(dialer));
   }
   return caller;
 }

@@ -1,7 +1,6 @@
 #include "formats/audit/verify.h"
 
 #include <algorithm>
-#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -14,35 +13,13 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "common/input_file.h"
-#include "core/bytes.h"
 #include "core/keys.h"
+#include "formats/audit/lines.h"
 #include "formats/audit/record.h"
 #include "formats/audit/segments.h"
 
 namespace pqsign {
 namespace {
-
-// Passes on each line that has an end, and returns what is left. A line that
-// is too long to be a record is passed on in pieces.
-absl::StatusOr<std::string> ReadLines(
-    const std::string& path,
-    absl::FunctionRef<absl::Status(std::string_view)> consume) {
-  ABSL_ASSIGN_OR_RETURN(InputFile file, InputFile::Open(path));
-  std::string line;
-  ABSL_RETURN_IF_ERROR(file.ReadPieces([&](ByteView piece) -> absl::Status {
-    for (std::string_view rest = AsText(piece); !rest.empty();) {
-      const size_t size = std::min(rest.find('\n'), rest.size());
-      line += rest.substr(0, size);
-      if (size < rest.size() || line.size() > kMaxAuditRecordSize) {
-        ABSL_RETURN_IF_ERROR(consume(line));
-        line.clear();
-      }
-      rest.remove_prefix(std::min(size + 1, rest.size()));
-    }
-    return absl::OkStatus();
-  }));
-  return line;
-}
 
 class Verifier {
  public:

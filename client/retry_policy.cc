@@ -1,0 +1,86 @@
+#include "client/retry_policy.h"
+
+#include <grpc/impl/channel_arg_names.h>
+
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+#include "common/limits.h"
+#include "nlohmann/json.hpp"
+
+namespace pqsign {
+namespace {
+
+using Json = nlohmann::json;
+
+constexpr const char* kSigningService = "pqsign.v1.SigningService";
+
+// Well within the retries' 1.2 s, so that a call finds a daemon that has come
+// back.
+constexpr int kFirstReconnectMs = 100;
+constexpr int kLongestReconnectMs = 400;
+
+// A larger request is not kept for a retry. A full batch of signatures fits.
+constexpr int kMaxRetriedSize = 4 << 20;
+
+// With replicas, any is kept that the daemon would take.
+constexpr int kLargestRequest = kMaxMessageSize + (1 << 20);
+
+constexpr std::pair<const char*, int> kReplicaSettings[] = {
+    // The daemon allows a ping every 5 s. The health watch is always a call in
+    // progress, so an idle connection is pinged too.
+    {GRPC_ARG_KEEPALIVE_TIME_MS, 6'000},
+    {GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0},
+    // The first bounds only TCP's own wait. The second is a minute by default.
+    {GRPC_ARG_KEEPALIVE_TIMEOUT_MS, 6'000},
+    {"grpc.http2.ping_timeout_ms", 6'000},
+    // A lost connection sets off a lookup. In the default 30 s, every replica
+    // could have moved.
+    {GRPC_ARG_DNS_MIN_TIME_BETWEEN_RESOLUTIONS_MS, 1'000},
+};
+
+grpc::ChannelArguments Arguments(const std::string& config, int retried_size) {
+  grpc::ChannelArguments arguments;
+  arguments.SetServiceConfigJSON(config);
+  arguments.SetInt(GRPC_ARG_PER_RPC_RETRY_BUFFER_SIZE, retried_size);
+  arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, kFirstReconnectMs);
+  arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, kLongestReconnectMs);
+  return arguments;
+}
+
+}  // namespace
+
+bool IsSafeToRepeat(std::string_view request_name) {
+  return absl::StrContains(
+      kRetryPolicy,
+      absl::StrCat(R"("method": ")", absl::StripSuffix(request_name, "Request"),
+                   "\""));
+}
+
+grpc::ChannelArguments RetryArguments() {
+  return Arguments(kRetryPolicy, kMaxRetriedSize);
+}
+
+grpc::ChannelArguments BalancingArguments(OnOverload on_overload) {
+  Json config = Json::parse(kRetryPolicy);
+  config["loadBalancingConfig"][0]["round_robin"] = Json::object();
+  config["healthCheckConfig"]["serviceName"] = kSigningService;
+  Json& retries = config["methodConfig"][0];
+  retries["name"].push_back(
+      {{"service", kSigningService}, {"method", "SignChunked"}});
+  if (on_overload == OnOverload::kFail) {
+    retries["retryPolicy"]["retryableStatusCodes"] =
+        Json::array({"UNAVAILABLE", "CANCELLED"});
+  }
+  grpc::ChannelArguments arguments = Arguments(config.dump(), kLargestRequest);
+  for (const auto& [name, value] : kReplicaSettings) {
+    arguments.SetInt(name, value);
+  }
+  return arguments;
+}
+
+}  // namespace pqsign
