@@ -18,6 +18,7 @@
 #include "absl/strings/str_split.h"
 #include "client/address.h"
 #include "client/channel.h"
+#include "client/replay.h"
 #include "client/retry_policy.h"
 #include "client/routes.h"
 #include "common/bearer.h"
@@ -95,19 +96,19 @@ struct Client::Connection {
     return FromGrpc(status);
   }
 
-  // Runs `attempt` on the best route. After a replica's failure that gRPC did
-  // not mend, it runs again: on a ready replica or, if the last has just gone,
-  // to learn why.
-  template <typename Attempt>
-  auto FailOver(Deadline deadline, Attempt attempt) const {
-    const Route& route = routes.Choose(deadline);
-    auto result = attempt(route);
-    if (IsReplicaFailure(result.status().code()) &&
-        (routes.IsBalanced(route) || routes.HasReadyReplica())) {
-      std::this_thread::sleep_for(PauseBefore(0));
-      result = attempt(routes.Choose(deadline));
+  // Runs `attempt` on the best route. After a replica's failure it runs again,
+  // while `may_resend(count so far)`: on a ready replica or, if the last has
+  // just gone, to learn why.
+  auto FailOver(Deadline deadline, auto attempt, auto may_resend) const {
+    for (int resends = 0;; ++resends) {
+      const Route& route = routes.Choose(deadline);
+      auto result = attempt(route);
+      if (!IsReplicaFailure(result.status().code()) || !may_resend(resends) ||
+          !(routes.IsBalanced(route) || routes.HasReadyReplica())) {
+        return result;
+      }
+      std::this_thread::sleep_for(PauseBefore(resends));
     }
-    return result;
   }
 
   template <typename Stub, typename Request, typename Response>
@@ -143,7 +144,10 @@ struct Client::Connection {
       return CallOn(route, deadline, method, request);
     };
     static const bool is_safe = IsSafeToRepeat(Request::descriptor()->name());
-    if (is_safe) return FailOver(deadline, attempt);
+    if (is_safe) {
+      return FailOver(deadline, attempt,
+                      [](int resends) { return resends == 0; });
+    }
     const Route& route = routes.Choose(deadline);
     absl::StatusOr<Response> response = attempt(route);
     if (routes.IsBalanced(route) &&
@@ -464,14 +468,22 @@ absl::StatusOr<v1::SignResponse> Client::SignChunked(
     const v1::SignChunkedRequest::Header& header,
     absl::FunctionRef<absl::Status(Sink)> source, Reading reading) const {
   const Deadline deadline = connection_->options.Deadline();
+  Replay replay;
   const auto attempt = [&](const Route& route) {
-    return connection_->Upload(route, deadline, &SigningStub::SignChunked,
-                               header, source);
+    const bool records =
+        reading == Reading::kOnce && connection_->routes.IsBalanced(route);
+    return connection_->Upload(
+        route, deadline, &SigningStub::SignChunked, header, [&](Sink sink) {
+          if (replay.is_whole()) return sink(replay.kept());
+          return records ? replay.Record(source, sink) : source(sink);
+        });
+  };
+  const auto may_resend = [&](int resends) {
+    return resends < kMaxResends &&
+           (reading == Reading::kRepeatable || replay.is_whole());
   };
   ABSL_ASSIGN_OR_RETURN(const auto response,
-                        reading == Reading::kRepeatable
-                            ? connection_->FailOver(deadline, attempt)
-                            : attempt(connection_->routes.Choose(deadline)));
+                        connection_->FailOver(deadline, attempt, may_resend));
   return response.response();
 }
 

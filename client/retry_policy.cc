@@ -17,8 +17,6 @@ namespace {
 
 using Json = nlohmann::json;
 
-constexpr const char* kSigningService = "pqsign.v1.SigningService";
-
 // Well within the retries' 1.2 s, so that a call finds a daemon that has come
 // back.
 constexpr int kFirstReconnectMs = 100;
@@ -68,12 +66,9 @@ grpc::ChannelArguments RetryArguments() {
 grpc::ChannelArguments BalancingArguments(OnOverload on_overload) {
   Json config = Json::parse(kRetryPolicy);
   config["loadBalancingConfig"][0]["round_robin"] = Json::object();
-  config["healthCheckConfig"]["serviceName"] = kSigningService;
-  Json& retries = config["methodConfig"][0];
-  retries["name"].push_back(
-      {{"service", kSigningService}, {"method", "SignChunked"}});
+  config["healthCheckConfig"]["serviceName"] = "pqsign.v1.SigningService";
   if (on_overload == OnOverload::kFail) {
-    retries["retryPolicy"]["retryableStatusCodes"] =
+    config["methodConfig"][0]["retryPolicy"]["retryableStatusCodes"] =
         Json::array({"UNAVAILABLE", "CANCELLED"});
   }
   grpc::ChannelArguments arguments = Arguments(config.dump(), kLargestRequest);

@@ -13,10 +13,12 @@
 namespace pqsign {
 
 // A gRPC service config. It lists only the calls whose repetition gives the
-// same outcome: one that makes a key or changes the seal is never
-// repeated, and a health check reports what it first finds. The pauses add up
-// to at least 1.2 s, all within the call's one deadline. CANCELLED is what a
-// call gets that arrives just as the daemon stops.
+// same outcome: one that makes a key or changes the seal is never repeated, and
+// a health check reports what it first finds. The pauses add up to at least
+// 1.2 s, all within the call's one deadline.
+//
+// Never list an upload. When gRPC 1.83 retries a stream in mid-write, the
+// daemon can receive other bytes than were written, and would sign those.
 inline constexpr char kRetryPolicy[] = R"({"methodConfig": [{
   "name": [
     {"service": "pqsign.v1.SigningService", "method": "Sign"},
@@ -52,7 +54,6 @@ bool IsSafeToRepeat(std::string_view request_name);
 grpc::ChannelArguments RetryArguments();
 
 // For one that also takes the ready replicas in turn, and drops a silent one.
-// It repeats an upload too, as far as it can keep it.
 enum class OnOverload { kRetry, kFail };
 grpc::ChannelArguments BalancingArguments(OnOverload on_overload);
 
@@ -69,8 +70,8 @@ bool IsReplicaFailure(const Result& result) {
   return IsReplicaFailure(static_cast<absl::StatusCode>(result.error().code()));
 }
 
-// gRPC repeats no call whose reply had begun, and does not see a batch's items
-// fail. So the caller sends such a call once more, and such items this often.
+// gRPC repeats no call whose reply had begun, so the caller sends that once
+// more. An upload, or the failed items of a batch, it sends again this often.
 inline constexpr int kMaxResends = 4;
 
 // `resend` counts from 0. The pauses are those of gRPC's own retries.

@@ -14,7 +14,6 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "absl/time/time.h"
-#include "client/cli/replicas.h"
 #include "client/cli/seal.h"
 #include "client/cli/secrets.h"
 #include "client/client.h"
@@ -44,8 +43,9 @@ Outcome InitBackups(const ConnectionOptions& daemon,
                     const SealArguments& arguments) {
   ABSL_RETURN_IF_ERROR(ForbidCoreDumps());
   ABSL_RETURN_IF_ERROR(CheckSplit(arguments.threshold, arguments.count));
-  ABSL_ASSIGN_OR_RETURN(const Replica replica, FindUnsealed(daemon));
-  const v1::SealStatus& old = *replica.seal;
+  ABSL_ASSIGN_OR_RETURN(const Client client, Client::Create(daemon));
+  ABSL_ASSIGN_OR_RETURN(const v1::SealStatus old,
+                        RequireUnsealed(client.GetSeal()));
   v1::SetRecoveryKeyRequest request;
   ABSL_ASSIGN_OR_RETURN(*request.mutable_seal_key(),
                         EnvelopSealKey(arguments.current, old));
@@ -65,7 +65,7 @@ Outcome InitBackups(const ConnectionOptions& daemon,
   std::ranges::copy(old.backup_signer(), set.signer.begin());
   ABSL_RETURN_IF_ERROR(WriteShares(arguments.share_folder,
                                    Split(set, key.bytes, arguments.count)));
-  ABSL_RETURN_IF_ERROR(replica.client.SetRecoveryKey(request).status())
+  ABSL_RETURN_IF_ERROR(client.SetRecoveryKey(request).status())
       << "the new shares serve only if `pqsign seal status` shows the recovery "
          "key "
       << absl::BytesToHexString(id);
@@ -111,8 +111,9 @@ Outcome RestoreBackup(const ConnectionOptions& daemon,
                       const SealArguments& arguments) {
   ABSL_RETURN_IF_ERROR(ForbidCoreDumps());
   ABSL_ASSIGN_OR_RETURN(InputFile file, InputFile::Open(arguments.backup_file));
-  ABSL_ASSIGN_OR_RETURN(const Replica replica, FindUnsealed(daemon));
-  const v1::SealStatus& status = *replica.seal;
+  ABSL_ASSIGN_OR_RETURN(const Client client, Client::Create(daemon));
+  ABSL_ASSIGN_OR_RETURN(const v1::SealStatus status,
+                        RequireUnsealed(client.GetSeal()));
   ABSL_ASSIGN_OR_RETURN(
       const Shares shares,
       ReadShares(arguments.recovery_shares, ShareSet::Purpose::kRecovery,
@@ -129,7 +130,7 @@ Outcome RestoreBackup(const ConnectionOptions& daemon,
                           EnvelopSealKey(arguments.current, status));
   }
   ABSL_ASSIGN_OR_RETURN(const v1::RestoreResponse done,
-                        replica.client.Restore(header, [&](Client::Sink sink) {
+                        client.Restore(header, [&](Client::Sink sink) {
                           return file.ReadPieces(sink);
                         }));
   std::cout << "Backup made: "

@@ -1,6 +1,5 @@
 #include "client/cli/replicas.h"
 
-#include <algorithm>
 #include <cstddef>
 #include <future>
 #include <set>
@@ -8,7 +7,6 @@
 #include <utility>
 #include <vector>
 
-#include "absl/status/status.h"
 #include "absl/status/status_macros.h"
 
 namespace pqsign {
@@ -31,23 +29,6 @@ absl::StatusOr<std::vector<Replica>> AskReplicas(
     }
   }
   return replicas;
-}
-
-absl::StatusOr<Replica> FindUnsealed(const ConnectionOptions& daemon) {
-  ABSL_ASSIGN_OR_RETURN(std::vector<Replica> replicas, AskReplicas(daemon));
-  const absl::Status first_answer = replicas.front().seal.status();
-  std::erase_if(replicas, [](const Replica& one) { return !one.seal.ok(); });
-  if (replicas.empty()) return first_answer;
-  std::erase_if(replicas,
-                [](const Replica& one) { return one.seal->sealed(); });
-  if (replicas.empty()) {
-    return absl::UnavailableError(
-        "the daemon is sealed: run `pqsign unseal` first");
-  }
-  // The last needs no check, as there is no other to take.
-  return *std::ranges::find_if(
-      replicas.begin(), replicas.end() - 1,
-      [](const Replica& one) { return one.client.CheckHealth().ok(); });
 }
 
 }  // namespace pqsign

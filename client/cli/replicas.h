@@ -21,10 +21,6 @@ absl::StatusOr<std::vector<Replica>> AskReplicas(
     const ConnectionOptions& daemon,
     decltype(&Client::GetSeal) call = &Client::GetSeal);
 
-// One that is unsealed, and if possible ready. So a command can fail before
-// anyone is asked for a secret.
-absl::StatusOr<Replica> FindUnsealed(const ConnectionOptions& daemon);
-
 }  // namespace pqsign
 
 #endif  // PQSIGN_CLIENT_CLI_REPLICAS_H_

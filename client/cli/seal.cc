@@ -157,6 +157,13 @@ absl::StatusOr<std::string> EnvelopSealKey(const SealSource& source,
   return Envelop(status.transport_key(), kSealKeyLabel, key.bytes);
 }
 
+absl::StatusOr<v1::SealStatus> RequireUnsealed(
+    absl::StatusOr<v1::SealStatus> status) {
+  if (!status.ok() || !status->sealed()) return status;
+  return absl::UnavailableError(
+      "the daemon is sealed: run `pqsign unseal` first");
+}
+
 Outcome ShowSeal(const ConnectionOptions& daemon) {
   ABSL_ASSIGN_OR_RETURN(const auto replicas, AskReplicas(daemon));
   return ShowEach(replicas, "gave no status");
@@ -185,8 +192,9 @@ Outcome Unseal(const ConnectionOptions& daemon,
 Outcome ChangeSeal(const ConnectionOptions& daemon,
                    const SealArguments& arguments) {
   ABSL_RETURN_IF_ERROR(ForbidCoreDumps());
-  ABSL_ASSIGN_OR_RETURN(const Replica replica, FindUnsealed(daemon));
-  const v1::SealStatus& old = *replica.seal;
+  ABSL_ASSIGN_OR_RETURN(const Client client, Client::Create(daemon));
+  ABSL_ASSIGN_OR_RETURN(const v1::SealStatus old,
+                        RequireUnsealed(client.GetSeal()));
   v1::ChangeSealRequest request;
   ABSL_ASSIGN_OR_RETURN(*request.mutable_seal_key(),
                         EnvelopSealKey(arguments.current, old));
@@ -197,7 +205,7 @@ Outcome ChangeSeal(const ConnectionOptions& daemon,
       *request.mutable_new_seal_key(),
       Envelop(old.transport_key(), kNewSealKeyLabel, key.bytes));
   ABSL_ASSIGN_OR_RETURN(
-      const v1::SealStatus changed, replica.client.ChangeSeal(request),
+      const v1::SealStatus changed, client.ChangeSeal(request),
       _ << "keep both the old secret and the new until `pqsign seal status` "
            "shows which is in force. The new seal's id is "
         << BytesToHexString(request.settings().id()));

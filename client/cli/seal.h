@@ -43,6 +43,10 @@ Outcome ChangeSeal(const ConnectionOptions& daemon,
 absl::StatusOr<std::string> EnvelopSealKey(const SealSource& source,
                                            const v1::SealStatus& status);
 
+// Fails if the daemon is sealed, before anyone is asked for a secret.
+absl::StatusOr<v1::SealStatus> RequireUnsealed(
+    absl::StatusOr<v1::SealStatus> status);
+
 }  // namespace pqsign
 
 #endif  // PQSIGN_CLIENT_CLI_SEAL_H_

@@ -3,11 +3,13 @@
 import contextlib
 import json
 import os
+import random
 import shutil
 import signal
 import socket
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -21,6 +23,8 @@ from custody import PASSPHRASE, is_sealed, ok, refused, shares
 from guarded import Guarded
 from harness import MIB, Daemon, NewDaemon, needs_root, wait_until
 from test_load import SIGNATURES, counted, finish, one_run, started
+from tools import clients
+from tools.toolchain import PKCS11_MODULE
 
 KEY = "load-ML-DSA-65-0"
 
@@ -38,6 +42,8 @@ class Fleet:
     def __init__(self, new_daemon: NewDaemon) -> None:
         self.user = new_daemon()
         ok(self.user, "tls", "init", "--host", "signer.test")
+        policy = self.user.tls_dir / "policy.yaml"
+        policy.write_text(policy.read_text().replace("[create,", "[seal, unseal, backup, create,"))
         self.user.start().api.KeyGen(name=KEY)
         self.user.api.KeyGen(name="bound", context=b"uploads")
         (self.user.home / "file").write_text("m")
@@ -96,8 +102,8 @@ def running(user: Daemon, *command: str | Path) -> Iterator[Any]:
             process.kill()
 
 
-def output_of(process: Any) -> bytes:
-    stdout, stderr = process.communicate(timeout=TIMEOUT_SECONDS)
+def output_of(process: Any, stdin: bytes = b"") -> bytes:
+    stdout, stderr = process.communicate(stdin, timeout=TIMEOUT_SECONDS)
     assert (process.returncode, stderr) == (0, b"")
     return bytes(stdout)
 
@@ -133,10 +139,10 @@ def test_the_load_sees_no_failure_while_replicas_come_and_go(fleet: Fleet, shape
 def test_the_pkcs11_module_sees_none_either(fleet: Fleet) -> None:
     script = f"""
 import select, sys
-sys.path[:0] = {sys.path!r}
-from test_pkcs11 import PKCS11_MODULE, ObjectClass, pkcs11
-with pkcs11.lib(str(PKCS11_MODULE)).get_token().open() as session:
-    key = session.get_key(ObjectClass.PRIVATE_KEY, label={KEY!r})
+sys.path.append({str(clients.PYTHON_PKCS11.ensure())!r})
+import pkcs11
+with pkcs11.lib({str(PKCS11_MODULE)!r}).get_token().open() as session:
+    key = session.get_key(pkcs11.ObjectClass.PRIVATE_KEY, label={KEY!r})
     while not select.select([sys.stdin], [], [], 0)[0]:
         key.sign(b"m")
 """
@@ -196,15 +202,22 @@ def uploading_replica(fleet: Fleet) -> Daemon:
     return busy()[0]
 
 
-def test_an_upload_from_a_pipe_moves_to_another_replica(fleet: Fleet) -> None:
+@pytest.mark.parametrize("fault", ["killed", "killed in mid-write", "sealed"])
+def test_an_upload_from_a_pipe_moves_to_another_replica(fleet: Fleet, fault: str) -> None:
     user = fleet.start().user
-    half = bytes(range(256)) * (6 * MIB // 256)
+    message = random.Random(1).randbytes(16 * MIB)
     with running(user, "pqsign", "sign", "--key", "bound", "-") as process:
-        process.stdin.write(half)
-        uploading_replica(fleet).stop(signal.SIGKILL)
-        process.stdin.write(half)
-        (user.home / "file.sig").write_bytes(output_of(process))
-    ok(user, "verify", "--key", "bound", "--signature", "file.sig", "-", stdin=half * 2)
+        process.stdin.write(message[: 2 * MIB])
+        victim = uploading_replica(fleet)
+        if fault == "sealed":
+            victim.api.Seal()
+        elif fault == "killed":
+            victim.stop(signal.SIGKILL)
+        else:
+            os.kill(victim.pid, signal.SIGSTOP)
+            threading.Timer(0.2, victim.stop, [signal.SIGKILL]).start()
+        (user.home / "file.sig").write_bytes(output_of(process, message[2 * MIB :]))
+    ok(user, "verify", "--key", "bound", "--signature", "file.sig", "-", stdin=message)
 
 
 def test_a_long_upload_starts_again_only_from_a_file(fleet: Fleet) -> None:
@@ -278,15 +291,11 @@ def test_each_share_reaches_every_replica(fleet: Fleet) -> None:
     assert fleet.sealed() == [False] * 3
 
 
-def test_backups_keep_to_one_unsealed_replica(fleet: Fleet) -> None:
-    user = fleet.user
-    ok(user, "backup", "init", "recovery", "--threshold", "1", "--count", "1")
-    fleet.start()
-    min(fleet.replicas, key=lambda replica: replica.tls_address).api.Seal()
-    ok(user, "backup", "create", "backup")
-    restore = ["backup", "restore", "backup", "--recovery-share", "recovery/share-1.txt"]
-    for _ in range(3):
-        assert "as they were: 2" in ok(user, *restore, "--seal-key-file", user.seal_key_file)
+def test_a_backup_comes_from_a_ready_replica(fleet: Fleet) -> None:
+    ok(fleet.user, "backup", "init", "recovery", "--threshold", "1", "--count", "1")
+    for replica in fleet.start().replicas[:2]:
+        replica.api.Seal()
+    assert "Key versions saved: 2" in ok(fleet.user, "backup", "create", "backup")
 
 
 def test_a_token_works_on_every_replica(guarded: Guarded, new_daemon: NewDaemon) -> None:
@@ -332,7 +341,7 @@ def test_a_name_stands_for_each_of_its_records(fleet: Fleet) -> None:
 
     with_hosts(user, *(f"{host} signer.test" for host in hosts))
     assert ok(user, "unseal").count("State: unsealed") == 3
-    with running(user, *user.as_user, "pqsign-load", "--rate", "100") as process:
+    with running(user, *user.as_user, "pqsign-load", "--rate=100", "--warm-up=0") as process:
         fleet.await_signing(0, 1, 2)
         process.send_signal(signal.SIGINT)
         output_of(process)
