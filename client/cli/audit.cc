@@ -83,6 +83,34 @@ Json Narrow(std::string_view line, const std::string& challenge) {
   return record;
 }
 
+// Collects the records of one signature. Deterministic signing can repeat a
+// signature, so there may be several.
+struct Search {
+  void Take(const std::string& log, const AuditRecord& record) {
+    if (record.event == kCheckpointEvent) {
+      Settle(log, "signed");
+    } else if (record.event == kStartEvent) {
+      Settle(log, "unsigned at a restart");
+    } else if (Json match = Narrow(record.line, challenge); !match.is_null()) {
+      match.erase("log");
+      if (!log.empty()) match["log"] = log;
+      found.emplace_back(std::move(match))["checkpoint"] = "not signed yet";
+    }
+  }
+
+  // One log's checkpoint says nothing of the end of the log before it.
+  void Settle(const std::string& log, const char* state) {
+    for (; settled < found.size(); ++settled) {
+      Json& record = found[settled];
+      if (record.value("log", "") == log) record["checkpoint"] = state;
+    }
+  }
+
+  std::string challenge;
+  std::vector<Json> found = {};
+  size_t settled = 0;
+};
+
 }  // namespace
 
 Outcome VerifyAudit(const AuditArguments& arguments) {
@@ -126,36 +154,21 @@ Outcome FindWhoSigned(const AuditArguments& arguments) {
     return absl::InvalidArgumentError(absl::StrCat(
         path, " is empty or text, not a raw signature. Decode it first"));
   }
-  const std::string challenge = ChallengeOf(signature);
-
-  // Deterministic signing can repeat a signature, so there may be several.
-  std::vector<Json> found;
-  size_t settled = 0;
+  Search search = {.challenge = ChallengeOf(signature)};
   const auto visit = [&](const std::string& log, const AuditRecord& record) {
-    if (record.event == kCheckpointEvent || record.event == kStartEvent) {
-      for (; settled < found.size(); ++settled) {
-        // One log's checkpoint says nothing of the end of the log before it.
-        if (found[settled].value("log", "") != log) continue;
-        found[settled]["checkpoint"] =
-            record.event == kStartEvent ? "unsigned at a restart" : "signed";
-      }
-    } else if (Json match = Narrow(record.line, challenge); !match.is_null()) {
-      match.erase("log");
-      if (!log.empty()) match["log"] = log;
-      found.emplace_back(std::move(match))["checkpoint"] = "not signed yet";
-    }
+    search.Take(log, record);
   };
   ABSL_ASSIGN_OR_RETURN(const AuditFindings findings,
                         CheckLogs(arguments, visit));
   if (!Passed(findings)) return findings.outcome;
-  if (found.empty()) {
+  if (search.found.empty()) {
     for (const auto& [name, log] : findings.good) {
       Complain(absl::StrCat(path, " is not in records ", log.first_seq, " to ",
                             log.last.seq, name.empty() ? "" : " of ", name));
     }
     return Verdict::kNotVerified;
   }
-  for (const Json& record : found) {
+  for (const Json& record : search.found) {
     std::cout << record.dump(2, ' ', /*ensure_ascii=*/true,
                              Json::error_handler_t::replace)
               << "\n";
