@@ -54,6 +54,8 @@ class Postgres:
             "listen_addresses": host,
             "port": self.port,
             "unix_socket_directories": self.folder,
+            "fsync": "off",  # Only a crash of the machine would tell.
+            "shared_preload_libraries": "pg_stat_statements",
             "ssl": "on",
             "ssl_cert_file": tls / "server.pem",
             "ssl_key_file": tls / "server-key.pem",
@@ -62,6 +64,7 @@ class Postgres:
             file.writelines(f"{name} = '{value}'\n" for name, value in settings.items())
         self.start()
         self.sql(f"CREATE ROLE pqsign LOGIN PASSWORD '{password}'")
+        self.sql("CREATE EXTENSION pg_stat_statements")
 
     def start(self) -> None:
         self._as_owner("pg_ctl", "start", f"--log={self.folder / 'log'}")
@@ -79,6 +82,15 @@ class Postgres:
         name = f"keys{next(self._numbers)}"
         self.sql(f"CREATE DATABASE {name} OWNER pqsign")
         return name
+
+    def drop_databases(self) -> None:
+        for name in self.sql("SELECT datname FROM pg_database WHERE datname LIKE 'keys%'").split():
+            self.sql(f"DROP DATABASE {name} WITH (FORCE)")
+
+    def statements(self, database: str) -> int:
+        """How many have been run there so far."""
+        counts = "pg_stat_statements JOIN pg_database ON dbid = oid"
+        return int(self.sql(f"SELECT sum(calls) FROM {counts} WHERE datname = '{database}'"))
 
     def conninfo(self, database: str) -> str:
         address = f"host={self.host} port={self.port}"

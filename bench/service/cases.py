@@ -14,6 +14,7 @@ from bench.service import servers, turns
 from bench.service.figures import Sample
 from bench.service.servers import Server
 from bench.service.turns import Turn
+from tools.postgres import Postgres
 
 Round = Iterator[tuple[str, str, Sample]]
 A = TypeVar("A")
@@ -26,6 +27,7 @@ class Rig(contextlib.ExitStack):
     def __init__(self, backends: list[str]) -> None:
         super().__init__()
         self.backends = backends
+        self._replicas: dict[tuple[str, int, int], Server] = {}
 
     @functools.cached_property
     def daemons(self) -> Mapping[str, Server]:
@@ -45,6 +47,18 @@ class Rig(contextlib.ExitStack):
         server = self.enter_context(servers.vault())
         turns.vault(server)
         return server
+
+    @functools.cached_property
+    def postgres(self) -> Postgres:
+        return self.enter_context(contextlib.closing(Postgres()))
+
+    def replicas(self, backend: str, count: int, workers: int) -> Server:
+        key = backend, count, workers
+        if key not in self._replicas:
+            started = servers.replicas(backend, self.postgres, count, f"--workers={workers}")
+            self._replicas[key] = self.enter_context(started)
+            turns.batches(self._replicas[key])
+        return self._replicas[key]
 
     def beside(
         self, ours: Callable[[Server], A], theirs: Callable[[], B]
@@ -131,6 +145,33 @@ def _ghz(rig: Rig) -> Round:
             yield figure, backend, {"value": ours.server_us / ghz.server_us, **readings}
 
 
+def _scaling(figure: str, count: int, workers: int, rig: Rig) -> Round:
+    """`count` replicas with `workers` each, beside one with one. Each has the same load."""
+    for backend in rig.backends:
+        sets = {"one_": rig.replicas(backend, 1, 1), "": rig.replicas(backend, count, workers)}
+        readings: dict[str, float] = {}
+        for name, server in random.sample(list(sets.items()), 2):
+            callers = turns.BATCH_CALLERS * len(server.pids)
+            turn = turns.load(server, batch=turns.BATCH, concurrency=callers, duration=1)
+            readings |= _readings(turn, name)
+        ratio = readings["server_us"] / readings["one_server_us"]
+        yield figure, backend, {"value": ratio, **dict(sorted(readings.items()))}
+
+
+def _database(rig: Rig) -> Round:
+    for backend in rig.backends:
+        server = rig.replicas(backend, 3, 1)
+        readings: dict[str, float] = {}
+        for name, pace in (("slow_", {"rate": 2}), ("", {"concurrency": 3 * turns.BATCH_CALLERS})):
+            before, began = rig.postgres.statements(server.database), time.perf_counter()
+            turn = turns.load(server, may_refuse=False, batch=turns.BATCH, duration=3, **pace)
+            made = rig.postgres.statements(server.database) - before
+            readings[f"{name}statements_per_second"] = made / (time.perf_counter() - began)
+            readings[f"{name}per_second"] = turn.rate
+        ratio = readings["statements_per_second"] / readings["slow_statements_per_second"]
+        yield "database", backend, {"value": ratio, **readings}
+
+
 # Each with its usual number of rounds.
 CASES: dict[str, tuple[Callable[[Rig], Round], int]] = {
     "batch": (functools.partial(_over_aws_lc, "batch", turns.batches), 7),
@@ -141,4 +182,7 @@ CASES: dict[str, tuple[Callable[[Rig], Round], int]] = {
     "overload": (_overload, 5),
     "footprint": (_footprint, 3),
     "ghz": (_ghz, 3),
+    "workers": (functools.partial(_scaling, "workers", 1, 2), 7),
+    "replicas": (functools.partial(_scaling, "replicas", 3, 1), 7),
+    "database": (_database, 3),
 }

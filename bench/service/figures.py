@@ -32,6 +32,9 @@ FIGURES = {
     "idle": Figure("%", "CPU when idle, of one core", at_most=1),
     "ghz-batch": Figure("x", "Batches from ghz: per CPU second, over ours"),
     "ghz-unary": Figure("x", "Unary from ghz: per CPU second, over ours"),
+    "workers": Figure("x", "CPU a signature: two workers, over one", at_most=1.1),
+    "replicas": Figure("x", "CPU a signature: three replicas, over one", at_most=1.1),
+    "database": Figure("x", "Database statements: at full load, over slow", at_most=1.1),
 }
 
 # One round's result: the figure as "value", and the readings that it comes from.

@@ -6,16 +6,18 @@ import contextlib
 import os
 import re
 import secrets
+import shutil
 import socket
 import subprocess
 import tempfile
 import time
 import urllib.request
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from bench.service import programs
+from tools.postgres import Postgres
 
 TIMEOUT_SECONDS = 60
 VAULT_KEY = "bench"
@@ -23,18 +25,20 @@ VAULT_KEY = "bench"
 
 @dataclass(frozen=True)
 class Server:
-    pid: int
+    pids: tuple[int, ...]  # Several, if it stands for a set of replicas.
     address: str
     home: Path
     env: Mapping[str, str]  # All that a client needs to reach it.
     start_seconds: float
+    database: str = ""
 
     def cpu_seconds(self) -> float:
         """Of all its threads, in user space and the kernel. /proc counts only hundredths."""
-        return time.clock_gettime(~self.pid << 3 | 2)  # What clock_getcpuclockid gives on Linux.
+        # These are the clocks that clock_getcpuclockid gives on Linux.
+        return sum(time.clock_gettime(~pid << 3 | 2) for pid in self.pids)
 
     def peak_mib(self) -> float:
-        status = Path(f"/proc/{self.pid}/status").read_text()
+        status = Path(f"/proc/{self.pids[0]}/status").read_text()
         return int(re.findall(r"VmHWM:\s+(\d+) kB", status)[0]) / 1024
 
     def signatures(self) -> int:
@@ -75,24 +79,47 @@ def _serve(
                 if process.poll() is not None or time.perf_counter() > start + TIMEOUT_SECONDS:
                     raise RuntimeError(f"{command[0]} did not start:\n{log.read_text()}")
                 time.sleep(0.002)
-            yield Server(process.pid, found[1], home, env, time.perf_counter() - start)
+            yield Server((process.pid,), found[1], home, env, time.perf_counter() - start)
         finally:
             process.kill()
 
 
 @contextlib.contextmanager
-def _grpc(command: Sequence[str | Path]) -> Iterator[Server]:
+def _grpc(command: Sequence[str | Path], like: Server | None = None) -> Iterator[Server]:
+    """With new TLS files, or with those and the seal key of `like`."""
     with _home() as home:
-        init: list[str | Path] = [programs.CLI, "tls", "init", tls_dir(home)]
-        subprocess.run(init, check=True, capture_output=True)
+        if like:
+            shutil.copytree(like.home / ".config", home / ".config")
+        else:
+            init: list[str | Path] = [programs.CLI, "tls", "init", tls_dir(home)]
+            subprocess.run(init, check=True, capture_output=True)
         with _serve(command, home, r"Listening on (\S+) with mutual TLS.*is ready") as server:
             yield server
 
 
-def daemon(backend: str) -> contextlib.AbstractContextManager[Server]:
+def daemon(
+    backend: str, *flags: str, like: Server | None = None
+) -> contextlib.AbstractContextManager[Server]:
     """A first start. Every setting that is not the default is here."""
     settings = {"backend": backend, "listen": "127.0.0.1:0", "metrics-address": "127.0.0.1:0"}
-    return _grpc([programs.DAEMON, *(f"--{name}={value}" for name, value in settings.items())])
+    usual = (f"--{name}={value}" for name, value in settings.items())
+    return _grpc([programs.DAEMON, *usual, *flags], like)
+
+
+@contextlib.contextmanager
+def replicas(backend: str, postgres: Postgres, count: int, *flags: str) -> Iterator[Server]:
+    """On a new database. Their address lists them all."""
+    database = postgres.new_database()
+    flags += tuple(postgres.flags(database))
+    with contextlib.ExitStack() as stack:
+        first = stack.enter_context(daemon(backend, *flags))
+        rest = [stack.enter_context(daemon(backend, *flags, like=first)) for _ in range(count - 1)]
+        yield replace(
+            first,
+            database=database,
+            pids=tuple(each.pids[0] for each in (first, *rest)),
+            address=",".join(each.address for each in (first, *rest)),
+        )
 
 
 def empty() -> contextlib.AbstractContextManager[Server]:

@@ -191,6 +191,18 @@ def test_replicas_that_start_together_make_one_store(
     assert all(map(signs, replicas))
 
 
+def test_signing_with_a_cached_key_asks_the_database_nothing(
+    pair: Pair, postgres: Postgres
+) -> None:
+    one, _ = pair
+    reads = "SELECT sum(calls) FROM pg_stat_statements WHERE query LIKE '%FROM keys WHERE name%'"
+    before = int(postgres.sql(reads))
+    for _ in range(50):
+        assert one.api.Verify(signature=one.api.Sign(**ITEM).signature, **ITEM).valid
+    one.api.GetKey(name="a")
+    assert int(postgres.sql(reads)) == before + 1
+
+
 def test_the_database_holds_no_secret(pair: Pair, postgres: Postgres) -> None:
     one, _ = pair
     postgres.sql("CHECKPOINT")
