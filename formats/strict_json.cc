@@ -4,6 +4,7 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -26,10 +27,15 @@ absl::StatusOr<Json> ParseJsonObject(std::string_view text,
         !names.back().insert(parsed.get<std::string>()).second) {
       throw std::domain_error("has a name twice");
     }
-    return true;
+    return event == Json::parse_event_t::object_start ||
+           event == Json::parse_event_t::array_start ||
+           event == Json::parse_event_t::key;
   };
   try {
-    Json object = Json::parse(text, check, /*allow_exceptions=*/false);
+    // With a callback, the parser goes over all that it has kept of a list
+    // after each object in it. So the pass that checks keeps no value.
+    std::ignore = Json::parse(text, check, /*allow_exceptions=*/false);
+    Json object = Json::parse(text, nullptr, /*allow_exceptions=*/false);
     if (!object.is_object()) throw std::domain_error("is not a JSON object");
     return absl::StatusOr<Json>(std::in_place, std::move(object));
   } catch (const std::domain_error& problem) {

@@ -112,9 +112,11 @@ absl::StatusOr<std::string> EncodeJwks(std::span<const EncodedPublicKey> keys) {
 }
 
 absl::StatusOr<std::vector<Jwk>> ParseJwks(std::string_view json) {
-  ABSL_ASSIGN_OR_RETURN(const Json set, ParseJsonObject(json, "the key set"));
+  ABSL_ASSIGN_OR_RETURN(Json set, ParseJsonObject(json, "the key set"));
+  const Json listed = set.contains("keys") ? std::move(set["keys"])
+                                           : Json::array({std::move(set)});
   std::vector<Jwk> keys;
-  for (const Json& jwk : set.value("keys", Json::array({set}))) {
+  for (const Json& jwk : listed) {
     const Algorithm* algorithm = AlgorithmOf(jwk);
     if (algorithm == nullptr) continue;
     ABSL_ASSIGN_OR_RETURN(
