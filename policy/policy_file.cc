@@ -238,6 +238,7 @@ Policy ReadDocument(const std::string& text, const fs::path& folder) {
     throw YAML::Exception(YAML::Mark(),
                           "it is empty. To grant nothing, write \"rules: []\"");
   }
+  CheckExpandedSize(documents[0]);
   const Fields fields({"policy", documents[0].Mark(), documents[0]},
                       {"rules", "issuers"});
   Policy policy;

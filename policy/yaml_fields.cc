@@ -14,7 +14,8 @@
 namespace pqsign {
 namespace {
 
-// Aliases can repeat a node for free, so a file's size bounds nothing.
+constexpr size_t kMaxExpandedMebibytes = 4;
+constexpr int kMaxDepth = 16;
 constexpr size_t kMaxItems = 1000;
 constexpr size_t kMaxValues = 100;
 constexpr size_t kMaxTextSize = 512;
@@ -25,11 +26,34 @@ void CheckCount(const Field& field, size_t limit) {
   }
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): it stops at kMaxDepth.
+void AddExpandedSize(const YAML::Node& node, int depth, size_t& size) {
+  // An alias can also put a node inside itself.
+  if (depth > kMaxDepth) {
+    throw YAML::Exception(node.Mark(), "it is nested too deeply");
+  }
+  size += node.Scalar().size() + 1;
+  if (size > kMaxExpandedMebibytes << 20) {
+    throw YAML::Exception(
+        node.Mark(), absl::StrCat("with its aliases written out, it is over ",
+                                  kMaxExpandedMebibytes, " MiB"));
+  }
+  for (const auto& entry : node) {
+    if (node.IsMap()) AddExpandedSize(entry.first, depth + 1, size);
+    AddExpandedSize(node.IsMap() ? entry.second : entry, depth + 1, size);
+  }
+}
+
 }  // namespace
 
 std::string Quoted(std::string_view text) {
   return absl::StrCat("\"", absl::CHexEscape(text.substr(0, kMaxTextSize)),
                       "\"");
+}
+
+void CheckExpandedSize(const YAML::Node& document) {
+  size_t size = 0;
+  AddExpandedSize(document, 0, size);
 }
 
 void Field::Fail(std::string_view problem) const {

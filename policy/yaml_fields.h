@@ -16,6 +16,10 @@ namespace pqsign {
 // In quotes, and safe to print.
 std::string Quoted(std::string_view text);
 
+// An alias repeats a node for free, so a short file can stand for gigabytes.
+// Fails if `document` would pass 4 MiB with its aliases written out.
+void CheckExpandedSize(const YAML::Node& document);
+
 // One "name: value". Errors are placed at the name, since YAML puts a missing
 // value on a later line, and an alias where its anchor is.
 struct Field {
