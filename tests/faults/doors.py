@@ -1,7 +1,7 @@
 """Every way to have a message signed, in two steps, so that a test can act between them.
 
-A door begins to sign MESSAGE with version 1 of the key "leaf", and returns a function that finishes.
-That gives the signature, or raises RefusedError.
+A door begins to sign MESSAGE with version 1 of the key "leaf", and returns a function that
+finishes. That gives the signature, or raises RefusedError.
 """
 
 import contextlib

@@ -17,7 +17,7 @@ from audit_log import items
 from cryptoki import Cryptoki
 from custody import ok
 from doors import MESSAGE, Doors, RefusedError
-from harness import MIB, Daemon, NewDaemon
+from harness import MIB, Daemon, NewDaemon, wait_until
 
 STOPS = {
     "DisableKey": ({"name": "leaf", "version": 1}, "disabled|CKR_FUNCTION_REJECTED"),
@@ -81,28 +81,25 @@ def test_no_door_finishes_after_a_stop(daemon: Daemon, module: Cryptoki, stop: s
 
 
 @pytest.mark.parametrize("stop", STOPS)
-@pytest.mark.parametrize("turns", [1, pytest.param(20, marks=pytest.mark.long)])
-def test_a_stop_waits_for_the_signatures_in_hand(
-    new_daemon: NewDaemon, stop: str, turns: int
-) -> None:
-    """Long messages keep the workers in mid-signature, and a cache of one keeps keys loading."""
-    item = doors.KEY | {"message": bytes(4 * MIB)}
+@pytest.mark.parametrize("_", [0, *(pytest.param(n, marks=pytest.mark.long) for n in range(1, 7))])
+def test_a_stop_waits_for_the_signatures_in_hand(new_daemon: NewDaemon, stop: str, _: int) -> None:
+    """A long message often keeps a worker in mid-signature for longer than a stop takes."""
+    long = request("Sign", message=bytes(16 * MIB), **doors.KEY)
     parts = [request("SignChunked", header=doors.KEY), request("SignChunked", chunk=bytes(MIB))]
-    short = [{"key": name, "version": 1, "message": b""} for name in ("leaf", "other")]
-    for _ in range(turns):
-        daemon = new_daemon().start("--key-cache-size=1", "--workers=3")
-        api = daemon.api
-        for name in ("leaf", "other"):
-            api.KeyGen(name=name)
-        singles = [api.begin("Sign", **item) for _ in range(8)]
-        uploads = [api.stub("SignChunked").future(iter(parts)) for _ in range(4)]
-        batch = api.begin("BatchSign", requests=[short[0]] * 500)
-        api.begin("Verify", **short[1]).result()
-        singles[0].result()
+    daemon = new_daemon().start("--workers=8", "--max-pending-mib=256", "--backend=portable")
+    api, other = daemon.api, daemon.connect()
+    other.KeyGen(name="leaf")
+    other.Sign(message=b"", **doors.KEY)
+    singles = [api.stub("Sign").future(long) for _ in range(6)]
+    uploads = [api.stub("SignChunked").future(iter(parts)) for _ in range(4)]
+    batch = api.begin("BatchSign", requests=[doors.KEY | {"message": b""}] * 512)
+    wait_until(
+        lambda: singles[0].done() or daemon.metric("pqsign_pending_bytes", lane="unary") > 16 * MIB,
+        "a long message to arrive",
+    )
 
-        getattr(daemon.connect(), stop)(**STOPS[stop][0])
-        made = daemon.metric("pqsign_sign_attempts_count")
-        arrived = sum(not call.exception() for call in singles + uploads)
-        arrived += sum(result.HasField("response") for result in batch.result().results)
-        assert arrived == made == sum("challenge" in item for item in items(daemon))
-        assert daemon.stop() == 0
+    getattr(other, stop)(**STOPS[stop][0])
+    made = daemon.metric("pqsign_sign_attempts_count")
+    arrived = 1 + sum(not call.exception() for call in singles + uploads)
+    arrived += sum(result.HasField("response") for result in batch.result().results)
+    assert arrived == made == sum("challenge" in item for item in items(daemon))

@@ -101,13 +101,14 @@ def test_kills_during_each_operation(new_daemon: NewDaemon, kills: int) -> None:
     assert interruptions(daemon)
 
 
-@pytest.mark.parametrize("kills", [3, pytest.param(60, marks=pytest.mark.long)])
+@pytest.mark.parametrize("kills", [4, pytest.param(60, marks=pytest.mark.long)])
 def test_kills_during_the_first_start(kills: int) -> None:
     rng = random.Random(kills)
-    for _ in range(kills):
+    for kill in range(kills):
         with contextlib.closing(Daemon()) as daemon:
+            made = [daemon.data_dir / name for name in ("", "keys.db", "audit", "audit.key")]
             with killed_afterwards(daemon):
-                pause_after(daemon.data_dir.exists, rng)
+                pause_after(made[kill % len(made)].exists, rng)
             daemon.start().api.KeyGen(name="a")
             assert daemon.api.Sign(key="a", message=b"").signature
             verify(daemon)

@@ -12,20 +12,14 @@ from harness import MIB, wait_until
 from traffic import Traffic
 from usage import cpu_seconds, descriptors
 
-# The caches of callers fill slowly, and glibc's arenas differ by a few MiB from minute to minute.
-MEMORY_MARGIN = 12 * MIB
-
 
 def cpu_used(daemon_pid: int) -> float:
     return cpu_seconds(daemon_pid) + sum(os.times()[:4])
 
 
-@pytest.mark.parametrize(
-    ("least_rounds", "seconds", "cores"),
-    [(8, 0, 8), pytest.param(100, 20 * 60, 0.25, marks=pytest.mark.long)],
-)
-def test_soak(guarded: Guarded, least_rounds: int, seconds: int, cores: float) -> None:
-    traffic, daemon = Traffic(guarded, seed=9), guarded.daemon
+def soak(traffic: Traffic, *, least_rounds: int, seconds: int, cores: float, margin: int) -> None:
+    """Uses up to `cores`. Memory must end within `margin` of its level in the second quarter."""
+    daemon = traffic.daemon
     memory: list[int] = []
     open_files: list[int] = []
     began, cpu_before = time.monotonic(), cpu_used(daemon.pid)
@@ -45,7 +39,7 @@ def test_soak(guarded: Guarded, least_rounds: int, seconds: int, cores: float) -
         sep="\n",
     )
     warm = quarters[1]
-    most_files, most_memory = min(open_files[warm]), min(memory[warm]) + MEMORY_MARGIN
+    most_files, most_memory = min(open_files[warm]), min(memory[warm]) + margin
     wait_until(lambda: descriptors(daemon.pid) <= most_files, "descriptors to be closed")
     wait_until(lambda: daemon.memory_use("RssAnon") <= most_memory, "memory to come back")
     wait_until(lambda: daemon.metric("pqsign_pending_bytes") == 0, "the budget to come back")
@@ -53,3 +47,14 @@ def test_soak(guarded: Guarded, least_rounds: int, seconds: int, cores: float) -
     assert daemon.stop() == 0
     verify(daemon)
     assert set(traffic.challenges) <= logged_challenges(daemon)
+
+
+def test_a_few_rounds(guarded: Guarded) -> None:
+    soak(Traffic(guarded, seed=9), least_rounds=8, seconds=0, cores=8, margin=12 * MIB)
+
+
+@pytest.mark.long
+def test_twenty_minutes(guarded: Guarded) -> None:
+    traffic = Traffic(guarded, seed=9)
+    traffic.fill_caches()
+    soak(traffic, least_rounds=100, seconds=20 * 60, cores=0.25, margin=4 * MIB)

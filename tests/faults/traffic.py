@@ -12,7 +12,7 @@ from typing import Any
 
 from cryptography.hazmat.primitives.serialization import load_pem_public_key
 
-from api import Api, request
+from api import Api, path, request
 from audit_log import challenge
 from custody import ok
 from guarded import Guarded, rule
@@ -49,6 +49,21 @@ class Traffic:
         self._kem = self.admin.KeyGen(name=KEM_KEY, algorithm="X-Wing").key.public_key
         ok(self.daemon, "backup", "init", "recovery")
         self._regulars = [self.admin, guarded.member(), guarded.holder("host")]
+
+    def fill_caches(self) -> None:
+        """Those of tokens, certificates and the store's pages, which would look like a leak."""
+        issuer, check = self.guarded.issuer, request("GetKey", name=KEM_KEY)
+        with self.guarded.stranger().channel as channel:
+            call = channel.unary_unary(path("GetKey"))
+            for _ in range(4096):
+                token = issuer.token(run_id=str(next(self._numbers)))
+                call(check.SerializeToString(), metadata=[("authorization", f"Bearer {token}")])
+        for _ in range(1024):
+            api = self.guarded.holder("host")
+            with api.channel:
+                api.GetKey(name=KEM_KEY)
+        for made in [self.admin.begin("KeyGen", name=f"spare-{i}") for i in range(1200)]:
+            made.result()
 
     def round(self) -> None:
         """Calls from three threads during a reload, and then a sealing and an unsealing."""
