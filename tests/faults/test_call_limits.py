@@ -37,7 +37,6 @@ def raw(api: Api, method: str, wire: bytes, **options: Any) -> None:
 
 def test_requests(capped: Daemon, guarded: Guarded) -> None:
     api, long = capped.api, bytes(16 * MIB + 1)
-    huge = request("Sign", key="a", message=bytes(200 * MIB)).SerializeToString()
     cases: list[tuple[Callable[[], object], str, str]] = [
         (lambda: api.Sign(key="a", message=long), "INVALID_ARGUMENT", "16 MiB"),
         (lambda: api.Verify(key="a", message=long), "INVALID_ARGUMENT", "16 MiB"),
@@ -50,19 +49,24 @@ def test_requests(capped: Daemon, guarded: Guarded) -> None:
         (lambda: raw(api, "BatchVerify", b"\x0a\x00" * 8 * MIB), "INVALID_ARGUMENT", "512"),
         (lambda: raw(api, "Sign", b"\x7a\x00" * 8 * MIB), "INVALID_ARGUMENT", "64 fields"),
         (lambda: guarded.bearer("a" * 6145).Sign(**ITEM), "UNAUTHENTICATED", "limit"),
-        (lambda: raw(api, "Sign", huge), "RESOURCE_EXHAUSTED", "larger than"),
-        (lambda: raw(guarded.stranger(), "Sign", huge), "RESOURCE_EXHAUSTED", "larger than"),
-        (
-            lambda: raw(api, "Sign", huge, compression=grpc.Compression.Gzip),
-            "UNIMPLEMENTED",
-            "gzip",
-        ),
     ]
     for call, code, cause in cases:
         with Cost(capped) as cost, fails(code, cause):
             call()
-        print(f"{cause}: {cost.cpu_seconds:.3f} s, {cost.memory / MIB:.0f} MiB")
         assert cost.cpu_seconds < 1, cause
+
+
+@pytest.mark.long
+def test_a_request_larger_than_the_cap(capped: Daemon, guarded: Guarded) -> None:
+    huge = request("Sign", key="a", message=bytes(200 * MIB)).SerializeToString()
+    with Cost(capped) as cost:
+        for api in (capped.api, guarded.stranger()):
+            with fails("RESOURCE_EXHAUSTED", "larger than"):
+                raw(api, "Sign", huge)
+        with fails("UNIMPLEMENTED", "gzip"):
+            raw(capped.api, "Sign", huge, compression=grpc.Compression.Gzip)
+    assert cost.cpu_seconds < 1
+    assert cost.memory < 32 * MIB
 
 
 def each_text_field(message: Any, text: str) -> Iterator[dict[str, Any]]:
