@@ -210,52 +210,20 @@ struct Client::Connection {
         absl::StrCat(first_problem, " (unusable keys in all: ", unusable, ")"));
   }
 
-  // A batch whose every item has an answer, good or bad.
-  template <typename Batch, typename Reply>
-  absl::StatusOr<Reply> CallBatch(Method<SigningStub, Batch, Reply> method,
-                                  const Batch& batch, Deadline deadline) const {
-    absl::StatusOr<Reply> reply = Call(method, batch, deadline);
-    if (!reply.ok() || reply->results_size() == batch.requests_size()) {
-      return reply;
-    }
-    return absl::InternalError("the daemon answered part of a batch");
-  }
-
-  // A replica that stops serving fails the items that it has not yet done.
-  template <typename Batch, typename Reply>
-  void ResendItems(Method<SigningStub, Batch, Reply> method, const Batch& batch,
-                   Deadline deadline, Reply& reply) const {
-    for (int resend = 0; resend < kMaxResends; ++resend) {
-      Batch failed;
-      std::vector<int> places;
-      for (int i = 0; i < batch.requests_size(); ++i) {
-        if (!IsReplicaFailure(reply.results(i))) continue;
-        *failed.add_requests() = batch.requests(i);
-        places.push_back(i);
-      }
-      if (places.empty() || !routes.HasReadyReplica()) return;
-      std::this_thread::sleep_for(PauseBefore(resend));
-      const absl::StatusOr<Reply> again = CallBatch(method, failed, deadline);
-      if (!again.ok()) return;
-      for (int i = 0; i < failed.requests_size(); ++i) {
-        *reply.mutable_results(places[i]) = again->results(i);
-      }
-    }
-  }
-
   template <typename Response, typename Request, typename Batch, typename Reply>
   Results<Response> CallInBatches(Method<SigningStub, Batch, Reply> method,
                                   std::span<const Request> requests) const {
     Results<Response> results;
     for (std::span<const Request> rest = requests; !rest.empty();) {
       const Batch batch = TakeBatch<Batch>(rest);
-      const Deadline deadline = options.Deadline();
-      absl::StatusOr<Reply> reply = CallBatch(method, batch, deadline);
+      absl::StatusOr<Reply> reply = Call(method, batch);
+      if (reply.ok() && reply->results_size() != batch.requests_size()) {
+        reply = absl::InternalError("the daemon answered part of a batch");
+      }
       if (!reply.ok()) {
         results.resize(requests.size(), reply.status());
         break;
       }
-      ResendItems(method, batch, deadline, *reply);
       for (auto& result : *reply->mutable_results()) {
         if (result.has_response()) {
           results.emplace_back(std::move(*result.mutable_response()));
@@ -292,12 +260,17 @@ struct Client::Connection {
 
     Request part;
     *part.mutable_header() = header;
+    // A backup needs no count, as it is signed.
+    constexpr bool kCounted = requires { part.has_size(); };
+    if constexpr (kCounted) part.mutable_header()->set_ends_with_size(true);
+    uint64_t total = 0;
     bool open = stream->Write(part);
     absl::Status sent = source([&](ByteView piece) {
       while (open && !piece.empty()) {
         const size_t size = std::min(piece.size(), kChunkSize);
         part.set_chunk(AsText(piece.first(size)));
         piece = piece.subspan(size);
+        total += size;
         open = stream->Write(part);
       }
       return open ? absl::OkStatus()
@@ -309,6 +282,10 @@ struct Client::Connection {
       context.TryCancel();
       stream->Finish();
       return sent;
+    }
+    if constexpr (kCounted) {
+      part.set_size(total);
+      if (open) stream->Write(part);
     }
     stream->WritesDone();
     ABSL_RETURN_IF_ERROR(Explain(route, stream->Finish()));

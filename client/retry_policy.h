@@ -17,8 +17,9 @@ namespace pqsign {
 // a health check reports what it first finds. The pauses add up to at least
 // 1.2 s, all within the call's one deadline.
 //
-// Never list an upload. When gRPC 1.83 retries a stream in mid-write, the
-// daemon can receive other bytes than were written, and would sign those.
+// Never list an upload. When gRPC 1.83 retries a stream in mid-write, it can
+// drop chunks. It may do so with no policy too, so an upload ends with its
+// size.
 inline constexpr char kRetryPolicy[] = R"({"methodConfig": [{
   "name": [
     {"service": "pqsign.v1.SigningService", "method": "Sign"},
@@ -64,14 +65,8 @@ inline bool IsReplicaFailure(absl::StatusCode code) {
          code == absl::StatusCode::kCancelled;
 }
 
-// The same, of one result in a batch's reply.
-template <typename Result>
-bool IsReplicaFailure(const Result& result) {
-  return IsReplicaFailure(static_cast<absl::StatusCode>(result.error().code()));
-}
-
 // gRPC repeats no call whose reply had begun, so the caller sends that once
-// more. An upload, or the failed items of a batch, it sends again this often.
+// more. An upload it sends again this often.
 inline constexpr int kMaxResends = 4;
 
 // `resend` counts from 0. The pauses are those of gRPC's own retries.

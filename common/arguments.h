@@ -3,7 +3,9 @@
 #ifndef PQSIGN_COMMON_ARGUMENTS_H_
 #define PQSIGN_COMMON_ARGUMENTS_H_
 
+#include <algorithm>
 #include <cstddef>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -27,7 +29,19 @@ inline std::string KeepBrackets(std::string_view argument) {
 inline std::vector<std::string> ArgumentsToParse(int argc,
                                                  const char* const* argv) {
   std::vector<std::string> arguments;
-  for (int i = argc - 1; i > 0; --i) arguments.push_back(KeepBrackets(argv[i]));
+  bool only_files = false;
+  for (const std::string_view argument : std::span(argv, argc).subspan(1)) {
+    only_files |= argument == "--";
+    if (!only_files && argument.starts_with("--") &&
+        argument.find('=') == argument.size() - 1) {
+      // Given --flag= whole, CLI11 would take the next argument as its value.
+      arguments.emplace_back(argument.substr(0, argument.size() - 1));
+      arguments.emplace_back();
+    } else {
+      arguments.push_back(KeepBrackets(argument));
+    }
+  }
+  std::ranges::reverse(arguments);
   return arguments;
 }
 

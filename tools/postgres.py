@@ -107,6 +107,13 @@ class Postgres:
     def sql(self, statement: str) -> str:
         return _run(self._bin / "psql", "-XAtc", statement, self.superuser()).strip()
 
+    def dump(self, database: str) -> str:
+        return _run(self._bin / "pg_dump", "--restrict-key=pqsign", self.superuser(database))
+
+    def load(self, database: str, dump: Path) -> None:
+        strictly = ("-X", "--set=ON_ERROR_STOP=1", f"--file={dump}")
+        _run(self._bin / "psql", *strictly, self.superuser(database))
+
     def pids(self) -> list[int]:
         """Of the server, and of the processes that it has started."""
         pid = (self._data / "postmaster.pid").read_text().split()[0]

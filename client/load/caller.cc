@@ -5,7 +5,6 @@
 #include <grpcpp/client_context.h>
 #include <grpcpp/support/channel_arguments.h>
 
-#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <cstdint>
@@ -40,22 +39,6 @@ grpc::ChannelArguments BareArguments() {
   arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
   arguments.SetInt(GRPC_ARG_MINIMAL_STACK, 1);
   return arguments;
-}
-
-// Whether a call goes to another replica, though gRPC's retries have ended.
-template <typename Response>
-bool NeedsResend(const grpc::Status& status, const Response& response,
-                 int resends) {
-  if (!status.ok()) {
-    return resends == 0 && IsReplicaFailure(FromGrpc(status).code());
-  }
-  if constexpr (requires { response.results(); }) {
-    return resends < kMaxResends &&
-           std::ranges::any_of(
-               response.results(),
-               [](const auto& result) { return IsReplicaFailure(result); });
-  }
-  return false;
 }
 
 class GrpcCaller final : public Caller {
@@ -139,8 +122,9 @@ class GrpcCaller final : public Caller {
         &call->context, &call->request, &call->response,
         [this, &stub, method, call,
          errand = std::move(errand)](const grpc::Status& status) {
-          if (balances_ && errand.operation != kKeyGen &&
-              NeedsResend(status, call->response, errand.resends)) {
+          // gRPC repeats no call whose reply had begun.
+          if (balances_ && errand.operation != kKeyGen && errand.resends == 0 &&
+              IsReplicaFailure(FromGrpc(status).code())) {
             Resend(stub, method, errand);
             return;
           }

@@ -93,7 +93,9 @@ bool Custodian::sealed() const {
 }
 
 void Custodian::SealThisReplica() {
-  parts_->seal_desk.Await([this] { parts_->keeper.Seal(); });
+  parts_->seal_desk.Await([this] {
+    if (!sealed()) parts_->keeper.Seal();
+  });
 }
 
 void Custodian::Describe(const Caller& caller, Done<SealState> done) {

@@ -92,7 +92,7 @@ SealKeeper::SealKeeper(DataFolder& folder, TransportKey& transport,
       share_slot_(memory.TakeSlot()) {}
 
 absl::StatusOr<SealState> SealKeeper::Describe() {
-  ABSL_ASSIGN_OR_RETURN(const SealRecord record, folder_.store().ReadSeal());
+  ABSL_ASSIGN_OR_RETURN(const SealRecord record, CurrentSeal());
   SealState state;
   state.seal = record.seal;
   state.transport_key = transport_.PublicKey();
@@ -120,7 +120,7 @@ absl::Status SealKeeper::Unseal(std::string_view seal_key) {
 }
 
 absl::Status SealKeeper::AddShare(const ShareSpec& share) {
-  ABSL_ASSIGN_OR_RETURN(const SealRecord record, folder_.store().ReadSeal());
+  ABSL_ASSIGN_OR_RETURN(const SealRecord record, CurrentSeal());
   ABSL_RETURN_IF_ERROR(CheckShare(share, record.seal, Points(shares_given_)));
   if (!root_.sealed()) return absl::OkStatus();
   shamir::Point& point = Points(shares_given_ + 1).back();
@@ -200,9 +200,20 @@ absl::Status SealKeeper::UnsealWith(SealingKey seal_key) {
     return WrongSecret(record.seal);
   }
   ForgetShares();
+  if (root_.sealed()) {
+    ABSL_RETURN_IF_ERROR(folder_.store().IgnorePastSealings());
+  }
   ABSL_RETURN_IF_ERROR(root_.Unseal(root_key.bytes()));
   LOG(INFO) << "Unsealed";
   return absl::OkStatus();
+}
+
+absl::StatusOr<SealRecord> SealKeeper::CurrentSeal() {
+  ABSL_ASSIGN_OR_RETURN(SealRecord record, folder_.store().ReadSeal());
+  if (std::exchange(shares_seal_id_, record.seal.id) != record.seal.id) {
+    ForgetShares();
+  }
+  return record;
 }
 
 std::span<shamir::Point> SealKeeper::Points(size_t count) const {

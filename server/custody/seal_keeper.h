@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <span>
+#include <string>
 #include <string_view>
 
 #include "absl/status/status.h"
@@ -52,6 +53,10 @@ class SealKeeper {
 
  private:
   absl::Status UnsealWith(SealingKey seal_key);
+
+  // Forgets the shares given so far, if another replica has changed the seal.
+  absl::StatusOr<SealRecord> CurrentSeal();
+
   std::span<shamir::Point> Points(size_t count) const;
   void ForgetShares();
 
@@ -60,6 +65,7 @@ class SealKeeper {
   TransportKey& transport_;
   BlockPool::Block share_slot_;
   size_t shares_given_ = 0;
+  std::string shares_seal_id_;
 };
 
 }  // namespace pqsign

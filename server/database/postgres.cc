@@ -23,7 +23,6 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "common/input_file.h"
@@ -47,10 +46,12 @@ constexpr const char* kSessionSettings =
     "set_config('default_transaction_isolation', 'read committed', false)";
 
 // No connection string, service file or environment can change these. libpq
-// ignores the first on a Unix socket. GSSAPI would take the place of TLS.
+// ignores the first on a Unix socket. GSSAPI would take the place of TLS, and a
+// standby might never hear that a key was disabled.
 constexpr std::pair<const char*, const char*> kFixedOptions[] = {
     {"sslmode", "verify-full"},
     {"gssencmode", "disable"},
+    {"target_session_attrs", "read-write"},
     {"client_encoding", "UTF8"}};
 
 // The numbers of the types in pg_type, which never change.
@@ -64,26 +65,29 @@ std::string OneLine(std::string_view text) {
       absl::StrSplit(text, absl::ByAsciiWhitespace(), absl::SkipEmpty()), " ");
 }
 
+// libpq's own errors would quote a part of a password that it has misread.
 absl::Status CheckConninfo(const std::string& conninfo) {
-  char* error = nullptr;
   const std::unique_ptr<PQconninfoOption, decltype(&PQconninfoFree)> options(
-      PQconninfoParse(conninfo.c_str(), &error), PQconninfoFree);
-  const std::unique_ptr<char, decltype(&PQfreemem)> owned(error, PQfreemem);
-  if (options == nullptr) {
-    // The message may quote the string, and so a password.
-    return absl::InvalidArgumentError(absl::StrCat(
-        "--database is not a connection string: ",
-        OneLine(absl::StrReplaceAll(absl::NullSafeStringView(error),
-                                    {{conninfo, "..."}}))));
-  }
+      PQconninfoParse(conninfo.c_str(), nullptr), PQconninfoFree);
+  absl::Status malformed = absl::InvalidArgumentError(
+      "--database is not a connection string. Write libpq's options as "
+      "name=value, quoting a value with spaces, or a postgresql:// URI, "
+      "percent-encoding each @ / and % in a password");
+  if (options == nullptr) return malformed;
   for (const auto* given = options.get(); given->keyword != nullptr; ++given) {
-    for (const std::pair<std::string_view, std::string_view> fixed :
-         kFixedOptions) {
-      if (given->val != nullptr && fixed.first == given->keyword &&
-          fixed.second != given->val) {
-        return absl::InvalidArgumentError(absl::StrCat(
-            "--database has ", fixed.first, "=", absl::CHexEscape(given->val),
-            ", but it is always ", fixed.second));
+    if (given->val == nullptr) continue;
+    const std::string_view name = given->keyword;
+    const std::string_view value = given->val;
+    if ((name == "host" && value.find('@', 1) != std::string_view::npos) ||
+        (name == "port" &&
+         value.find_first_not_of("0123456789,") != std::string_view::npos)) {
+      return malformed;
+    }
+    for (const auto& [fixed_name, fixed_value] : kFixedOptions) {
+      if (name == fixed_name && value != fixed_value) {
+        return absl::InvalidArgumentError(
+            absl::StrCat("--database has ", name, "=", absl::CHexEscape(value),
+                         ", but it is always ", fixed_value));
       }
     }
   }
@@ -178,8 +182,12 @@ Postgres::Postgres(std::shared_ptr<PostgresServer> server, Role role)
 absl::Status Postgres::RunEach(const char* sql, std::span<const Arguments> runs,
                                Visitor visit) {
   if (runs.empty()) return absl::OkStatus();
+  if (role_ != Role::kScout && !server_->reachable) {
+    connection_.reset();
+    return absl::UnavailableError("the database cannot be reached");
+  }
   const Results results = ConnectAndExchange(sql, runs);
-  if (role_ == Role::kScout) server_->reachable = results.ok();
+  if (role_ == Role::kScout || !results.ok()) server_->reachable = results.ok();
   if (!results.ok()) return absl::UnavailableError(results.status().message());
   for (size_t run = 0; run < results->size(); ++run) {
     const PGresult* result = (*results)[run].get();
@@ -193,10 +201,6 @@ absl::Status Postgres::RunEach(const char* sql, std::span<const Arguments> runs,
 
 Postgres::Results Postgres::ConnectAndExchange(
     const char* sql, std::span<const Arguments> runs) {
-  if (role_ != Role::kScout && !server_->reachable) {
-    connection_.reset();
-    return absl::UnavailableError("the database cannot be reached");
-  }
   if (connection_ != nullptr) {
     if (PQtransactionStatus(connection_.get()) != PQTRANS_IDLE) {
       return Exchange(sql, runs);
@@ -221,10 +225,8 @@ absl::Status Postgres::Connect() {
                         ReadPassword(server_->password_file));
   // The last value of an option counts, and dbname stands for the whole string.
   std::vector<const char*> names = {"connect_timeout", "application_name",
-                                    "target_session_attrs", "dbname",
-                                    "password"};
-  std::vector<const char*> values = {"3", "pqsignd", "read-write",
-                                     server_->conninfo.c_str(),
+                                    "dbname", "password"};
+  std::vector<const char*> values = {"3", "pqsignd", server_->conninfo.c_str(),
                                      password.c_str()};
   for (const auto& [name, value] : kFixedOptions) {
     names.push_back(name);

@@ -24,7 +24,8 @@ struct PostgresServer {
   std::string conninfo;  // As libpq takes it.
   std::filesystem::path password_file;
 
-  // While the scout finds the server away, the others fail without waiting.
+  // Once any finds the server away, the others fail without waiting, until the
+  // scout has found it again.
   std::atomic<bool> reachable = true;
 
   // How often the scout has connected. When it has had to do so again, the

@@ -78,7 +78,11 @@ absl::StatusOr<std::vector<KeyInfo>> KeyChanger::Apply(std::string_view name,
         return changed;
       });
   ABSL_RETURN_IF_ERROR(versions.status());
-  keyring_.Forget(name);  // Even a failed commit may have taken effect.
+  // Even a failed commit may have taken effect. The other changes are to
+  // versions that are not cached, and must not cost a key during an outage.
+  if (change == KeyChange::kDisable || change == KeyChange::kDestroy) {
+    keyring_.Forget(name);
+  }
   if (!stored.ok()) return StoreFailed(stored);
   return versions;
 }
@@ -105,13 +109,17 @@ absl::Status KeyChanger::DestroyDue() {
 absl::StatusOr<std::vector<KeyInfo>> KeyChanger::Plan(
     std::string_view name, uint32_t version, KeyChange change,
     std::vector<KeyRecord>& changed) {
-  ABSL_ASSIGN_OR_RETURN(std::vector<KeyInfo> versions, Select(name, version));
-  for (KeyInfo& info : versions) {
+  ABSL_ASSIGN_OR_RETURN(std::vector<KeyRecord> records, Select(name, version));
+  std::vector<KeyInfo> versions;
+  for (KeyRecord& record : records) {
+    ABSL_ASSIGN_OR_RETURN(KeyInfo info,
+                          keyring_.records().Authenticate(record));
     const KeyState next = NextState(info.state, change, version == kWholeKey);
-    if (next == info.state) continue;
-    ABSL_ASSIGN_OR_RETURN(changed.emplace_back(),
-                          keyring_.records().Find(name, info.version));
-    ABSL_ASSIGN_OR_RETURN(info, Move(changed.back(), next));
+    if (next != info.state) {
+      ABSL_ASSIGN_OR_RETURN(info, Move(record, next));
+      changed.push_back(std::move(record));
+    }
+    versions.push_back(std::move(info));
   }
   ABSL_RETURN_IF_ERROR(CheckOutcome(versions, change));
   return versions;
@@ -166,15 +174,20 @@ absl::Status KeyChanger::DestroySome(int64_t now, size_t& damaged) {
 
 // Never empty. A damaged version, which cannot be used, does not stand in the
 // way of changing the others.
-absl::StatusOr<std::vector<KeyInfo>> KeyChanger::Select(std::string_view name,
-                                                        uint32_t version) {
+absl::StatusOr<std::vector<KeyRecord>> KeyChanger::Select(std::string_view name,
+                                                          uint32_t version) {
   Records& records = keyring_.records();
   if (version == kWholeKey) {
-    ABSL_ASSIGN_OR_RETURN(KeyPage live, records.ListLiveVersions(name));
-    if (!live.keys.empty()) return std::move(live.keys);
+    ABSL_ASSIGN_OR_RETURN(std::vector<KeyRecord> live,
+                          keyring_.folder().store().ListLiveVersions(name),
+                          StoreFailed(_));
+    std::erase_if(live, [&](const KeyRecord& record) {
+      return record.name != name || !records.Authenticate(record).ok();
+    });
+    if (!live.empty()) return live;
   }
-  ABSL_ASSIGN_OR_RETURN(KeyInfo info, records.Describe(name, version));
-  return std::vector{std::move(info)};
+  ABSL_ASSIGN_OR_RETURN(KeyRecord record, records.Find(name, version));
+  return std::vector{std::move(record)};
 }
 
 absl::StatusOr<KeyInfo> KeyChanger::Move(KeyRecord& record, KeyState state) {

@@ -96,6 +96,7 @@ absl::StatusOr<std::unique_ptr<PostgresStore>> PostgresStore::Open(
 }
 
 absl::StatusOr<PostgresStore::News> PostgresStore::Poll() {
+  const uint64_t epoch = std::exchange(epoch_, 0);  // A failure leaves it so.
   ABSL_ASSIGN_OR_RETURN(const Position now, CheckedPosition(scout_));
   News news;
   if (now.revision != revision_) {
@@ -104,15 +105,14 @@ absl::StatusOr<PostgresStore::News> PostgresStore::Poll() {
         {revision_, kMostNames},
         [&](const Row& row) { news.outdated.insert(row.Bytes(0)); }));
   }
-  // A new connection may be to a standby that had not caught up, or to a
-  // restored copy. Their revisions say nothing of ours.
-  news.all_outdated = std::exchange(epoch_, server_->epoch) != server_->epoch ||
+  // After a break, this may be a standby that had not caught up, or a restored
+  // copy. Their revisions say nothing of ours.
+  epoch_ = server_->epoch;
+  news.all_outdated = epoch != epoch_ || now.revision < revision_ ||
                       news.outdated.size() == kMostNames;
   revision_ = now.revision;
 
-  const std::scoped_lock lock(sealing_mutex_);
-  news.must_seal = now.sealed_at > sealed_at_;
-  if (news.must_seal) sealed_at_ = now.sealed_at;
+  news.must_seal = NoteSealing(now.sealed_at);
   return news;
 }
 
@@ -122,11 +122,23 @@ absl::Status PostgresStore::SealOtherReplicas() {
     return writer.Run(
         "UPDATE replication SET sealed_at = greatest(sealed_at + 1, "
         "(extract(epoch FROM now()) * 1e9)::bigint) RETURNING sealed_at",
-        {}, [this](const Row& row) {
-          const std::scoped_lock lock(sealing_mutex_);
-          sealed_at_ = row.Integer(0);
-        });
+        {}, [this](const Row& row) { NoteSealing(row.Integer(0)); });
   });
+}
+
+absl::Status PostgresStore::IgnorePastSealings() {
+  return Read([this](Database& reader) -> absl::Status {
+    ABSL_ASSIGN_OR_RETURN(const Position now, CheckedPosition(reader));
+    NoteSealing(now.sealed_at);
+    return absl::OkStatus();
+  });
+}
+
+bool PostgresStore::NoteSealing(int64_t time) {
+  const std::scoped_lock lock(sealing_mutex_);
+  if (time <= sealed_at_) return false;
+  sealed_at_ = time;
+  return true;
 }
 
 absl::Status PostgresStore::CreateIfAbsent(const Keeper& keeper,
@@ -149,12 +161,16 @@ absl::Status PostgresStore::CreateIfAbsent(const Keeper& keeper,
 absl::StatusOr<PostgresStore::Position> PostgresStore::ReadPosition(
     Database& database) {
   Position position;
+  bool is_standby = false;  // A pooler can hide that from libpq.
   ABSL_RETURN_IF_ERROR(database.Run(
-      "SELECT store_id, revision, sealed_at, format FROM replication, store",
+      "SELECT store_id, revision, sealed_at, format, pg_is_in_recovery() "
+      "FROM replication, store",
       {}, [&](const Row& row) {
         position = {row.Bytes(0), row.Integer(1), row.Integer(2),
                     row.Integer(3)};
+        is_standby = row.Integer(4) != 0;
       }));
+  if (is_standby) return absl::UnavailableError("the database is a standby");
   ABSL_RETURN_IF_ERROR(CheckFormat(position.format));
   return position;
 }

@@ -44,6 +44,7 @@ class PostgresStore final : public Store {
   absl::Status Purge() override { return absl::OkStatus(); }
 
   absl::Status SealOtherReplicas() override;
+  absl::Status IgnorePastSealings() override;
 
  private:
   // The one row of the table `replication`, and the store's format.
@@ -62,6 +63,9 @@ class PostgresStore final : public Store {
   // Fails if the database now holds another store, or a newer format.
   absl::StatusOr<Position> CheckedPosition(Database& database) const;
 
+  // Whether it is later than any noted before.
+  bool NoteSealing(int64_t time);
+
   absl::Status TakeTurn(Database& writer) override;
   absl::Status Outdate(Database& writer,
                        std::span<const Database::Arguments> names) override;
@@ -75,7 +79,7 @@ class PostgresStore final : public Store {
   int64_t revision_ = 0;
 
   std::mutex sealing_mutex_;
-  int64_t sealed_at_ = 0;  // The last that this replica obeyed, or asked for.
+  int64_t sealed_at_ = 0;  // The last that was noted.
 };
 
 }  // namespace pqsign

@@ -30,6 +30,7 @@ class SqliteStore final : public Store {
   absl::Status Purge() override;
 
   absl::Status SealOtherReplicas() override { return absl::OkStatus(); }
+  absl::Status IgnorePastSealings() override { return absl::OkStatus(); }
 
  private:
   SqliteStore(std::unique_ptr<Database> writer,

@@ -220,6 +220,11 @@ absl::Status Store::Write(absl::FunctionRef<absl::Status(Database&)> body) {
   });
 }
 
+absl::Status Store::Read(absl::FunctionRef<absl::Status(Database&)> body) {
+  const std::scoped_lock lock(reader_mutex_);
+  return body(*reader_);
+}
+
 absl::Status Store::RunAlone(const char* sql) {
   const std::scoped_lock lock(writer_mutex_, reader_mutex_);
   return writer_->Run(sql);

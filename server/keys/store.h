@@ -79,6 +79,9 @@ class Store {
   // Has every other daemon that uses this store seal itself.
   virtual absl::Status SealOtherReplicas() = 0;
 
+  // For before unsealing, so that no order already given can undo that.
+  virtual absl::Status IgnorePastSealings() = 0;
+
  protected:
   Store(std::unique_ptr<Database> writer, std::unique_ptr<Database> reader);
 
@@ -93,6 +96,8 @@ class Store {
 
   // Runs `body` in its turn to write, and commits if it succeeds.
   absl::Status Write(absl::FunctionRef<absl::Status(Database&)> body);
+
+  absl::Status Read(absl::FunctionRef<absl::Status(Database&)> body);
 
   // Runs `sql` outside a transaction, while no read or write is under way.
   absl::Status RunAlone(const char* sql);

@@ -1,6 +1,7 @@
 #include "server/rpc/upload.h"
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <utility>
@@ -72,10 +73,12 @@ class Upload final : public grpc::ServerReadReactor<grpc::ByteBuffer>,
     ABSL_RETURN_IF_ERROR(Parse(part_wire_, part_));
     if (!hasher_) return PrepareHeader();
     ABSL_RETURN_IF_ERROR(StillAllowed());
-    if (!part_.has_chunk()) {
+    if (!part_.has_chunk() && !part_.has_size()) {
       return absl::InvalidArgumentError(
-          "every message after the header must be a chunk");
+          "every message after the header must be a chunk, or the size");
     }
+    if (part_.has_size()) stated_size_ = part_.size();
+    size_ += part_.chunk().size();
     operation_.step =
         HashStep{.hasher = &hasher_, .piece = AsBytes(part_.chunk())};
     operation_.bytes_to_hash = part_.chunk().size();
@@ -92,6 +95,7 @@ class Upload final : public grpc::ServerReadReactor<grpc::ByteBuffer>,
         exchange_.pass().Authorize(ActionOf(exchange_.method(), header)));
     ABSL_RETURN_IF_ERROR(CheckKeyName(header.key()));
     key_name_ = header.key();
+    size_is_promised_ = header.ends_with_size();
     operation_.key_name = key_name_;
     operation_.version = header.version();
     operation_.deterministic = header.deterministic();
@@ -105,6 +109,10 @@ class Upload final : public grpc::ServerReadReactor<grpc::ByteBuffer>,
     ABSL_RETURN_IF_ERROR(exchange_.StillWaiting());
     if (!hasher_) {
       return absl::InvalidArgumentError("the stream ended before its header");
+    }
+    if (stated_size_ ? *stated_size_ != size_ : size_is_promised_) {
+      return absl::UnavailableError(
+          "a part of the upload was lost on the way, so nothing was signed");
     }
     ABSL_RETURN_IF_ERROR(StillAllowed());
     ABSL_RETURN_IF_ERROR(exchange_.audit().Health());
@@ -154,6 +162,10 @@ class Upload final : public grpc::ServerReadReactor<grpc::ByteBuffer>,
   grpc::ByteBuffer part_wire_;
   v1::SignChunkedRequest part_;
   std::optional<Admission::Ticket> large_part_;
+
+  uint64_t size_ = 0;  // Of the chunks so far.
+  std::optional<uint64_t> stated_size_;
+  bool size_is_promised_ = false;
 
   std::string key_name_;
   std::optional<MessageHasher> hasher_;

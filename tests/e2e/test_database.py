@@ -21,6 +21,7 @@ def test_tls_is_always_verified(new_daemon: NewDaemon, postgres: Postgres) -> No
     for more, cause in [
         ("sslmode=require", "it is always verify-full"),
         ("sslmode=disable", "it is always verify-full"),
+        ("target_session_attrs=any", "it is always read-write"),
         ("requiressl=0", "it is always verify-full"),
         (f"sslrootcert={daemon.home}/other.pem", "certificate verify failed"),
         (f"sslrootcert={daemon.home}/none.pem", "none.pem"),
@@ -62,6 +63,10 @@ def test_a_uri_in_the_file_and_a_password_as_windows_saves_it(
         (["--database", " "], "cannot be empty"),
         (["--database", "keys"], "not a connection string"),
         (["--database", "postgresql://u:hunter2@[::1/keys"], "not a connection string"),
+        (["--database", "postgresql://u:hunter2%@localhost/keys"], "not a connection string"),
+        (["--database", "postgresql://u:@hunter2@localhost/keys"], "not a connection string"),
+        (["--database", "postgresql://localhost:hunter2/x@/keys"], "not a connection string"),
+        (["--database", "host=/nonexistent password=a hunter2"], "not a connection string"),
         (["--database", "host=/nonexistent password=hunter2"], "No such file or directory"),
         (["--database-password-file", "password"], "needs --database"),
     ],

@@ -11,7 +11,7 @@ import grpc
 import pytest
 
 import stored_format
-from custody import is_sealed, ok
+from custody import is_sealed, ok, shares
 from harness import Daemon, NewDaemon, all_keys, fails, wait_until
 from stored_format import sql
 from tools.postgres import Postgres
@@ -168,13 +168,26 @@ def test_sealing_one_seals_all_and_each_is_unsealed_alone(pair: Pair) -> None:
         assert signs(two)
 
 
+def test_sealing_all_and_unsealing_at_once_leaves_them_unsealed(pair: Pair) -> None:
+    for _ in range(3):
+        for each in pair:
+            each.api.Seal()
+        for each in pair:
+            ok(each, "unseal")
+        time.sleep(0.3)
+        assert all(map(signs, pair))
+
+
 def test_a_change_of_seal_holds_for_all(pair: Pair) -> None:
     one, two = pair
     ok(one, "seal", "change", "--to-shares", one.home / "held")
     assert signs(two)
     two.stop()
     assert is_sealed(two.start())
-    ok(two, "unseal", "--share", *sorted((one.home / "held").iterdir())[:3])
+    old = shares(one.home / "held", 1, 2, 3)
+    ok(two, "unseal", "--share", old[0])
+    ok(one, "seal", "change", "--to-shares", one.home / "new", "--share", *old)
+    ok(two, "unseal", "--share", *shares(one.home / "new", 1, 2, 3))
     assert signs(two)
 
 
@@ -256,15 +269,22 @@ def test_a_replica_signs_for_its_lease_and_then_recovers(
     two.api.KeyGen(name="later")
 
 
-def test_a_database_that_goes_back_in_time_is_followed(pair: Pair, postgres: Postgres) -> None:
+@pytest.mark.parametrize("restart", [False, True])
+def test_a_database_that_goes_back_in_time_is_followed(
+    pair: Pair, postgres: Postgres, restart: bool
+) -> None:
     one, two = pair
+    one.api.RotateKey(name="a")
+    wait_until(lambda: two.api.Sign(**ITEM).version == 2, "a poll")
     os.kill(two.pid, signal.SIGSTOP)
     try:
         one.api.DisableKey(name="a")
-        sql(one, "UPDATE replication SET revision = 0")
         sql(one, "DELETE FROM changes")
-        with stopped(postgres):
-            pass
+        if restart:
+            with stopped(postgres):
+                pass
+        else:
+            sql(one, "UPDATE replication SET revision = 0")
     finally:
         os.kill(two.pid, signal.SIGCONT)
     wait_until(lambda: not signs(two), "the change")

@@ -241,3 +241,19 @@ def test_a_broken_upload_signs_no_prefix(daemon: Daemon) -> None:
     over.set()
     wait_until(lambda: daemon.metric("pqsign_pending_bytes") == 0, "the upload to end")
     assert daemon.metric("pqsign_sign_attempts_count") == 0
+
+
+def test_an_upload_that_lost_a_part_is_not_signed(daemon: Daemon) -> None:
+    daemon.api.KeyGen(name="a")
+    parts = [
+        {"header": {"key": "a", "ends_with_size": True}},
+        {"chunk": b"ab"},
+        {"chunk": b"c"},
+        {"size": 3},
+    ]
+    for lost in (1, 2, 3):
+        with fails("UNAVAILABLE", "lost on the way"):
+            daemon.api.upload(parts[:lost] + parts[lost + 1 :])
+    assert daemon.metric("pqsign_sign_attempts_count") == 0
+    signature = daemon.api.upload(parts).signature
+    assert daemon.api.Verify(key="a", message=b"abc", signature=signature).valid
