@@ -101,5 +101,7 @@ def test_a_stop_waits_for_the_signatures_in_hand(new_daemon: NewDaemon, stop: st
     getattr(other, stop)(**STOPS[stop][0])
     made = daemon.metric("pqsign_sign_attempts_count")
     arrived = 1 + sum(not call.exception() for call in singles + uploads)
-    arrived += sum(result.HasField("response") for result in batch.result().results)
-    assert arrived == made == sum("challenge" in item for item in items(daemon))
+    if not batch.exception():  # One that is sealed halfway fails as a whole.
+        arrived += sum(result.HasField("response") for result in batch.result().results)
+        assert arrived == made
+    assert made == sum("challenge" in item for item in items(daemon))
