@@ -132,6 +132,21 @@ def dashboard() -> Dashboard:
                     {"{{cache}}": total(series("cache_entries"), "cache")},
                 ),
             ],
+            "Replicas": [
+                graph(
+                    "Signatures by daemon",
+                    "Callers that balance their calls make these even.",
+                    "ops",
+                    {"{{instance}}": rate("sign_attempts_count", by="instance")},
+                ).span(12),
+                graph(
+                    "Lease",
+                    "It falls while a replica cannot reach the database, and at zero the replica "
+                    "stops signing. A daemon on SQLite has none.",
+                    "s",
+                    {"{{instance}}": series("lease_remaining_seconds")},
+                ).span(12),
+            ],
             "Audit log": [
                 graph(
                     "Free space",

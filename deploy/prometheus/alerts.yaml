@@ -65,6 +65,21 @@ groups:
         annotations:
           summary: The daemon is sealed, and signs nothing until it is unsealed.
 
+      # One restart of the database passes unremarked. Many short cuts do not, though each is within
+      # the lease.
+      - alert: PqsignDatabaseUnreliable
+        expr: avg_over_time(pqsign_database_up[10m]) < 0.9
+        for: 1m
+        labels: { severity: warning }
+        annotations:
+          summary: The replica was without its database for over a tenth of the last 10 minutes.
+
+      - alert: PqsignLeaseExpired
+        expr: pqsign_lease_remaining_seconds == 0
+        labels: { severity: critical }
+        annotations:
+          summary: The replica has lost its database for longer than its lease, and signs nothing.
+
       - alert: PqsignReloadFailing
         expr: pqsign_reload_failing == 1
         for: 10m
@@ -85,7 +100,7 @@ groups:
         for: 5m
         labels: { severity: warning }
         annotations:
-          summary: The daemon refuses {{ $value | humanizePercentage }} of calls, for overload or a failing disk.
+          summary: The daemon refuses {{ $value | humanizePercentage }} of calls, for overload, a failing disk or a lost database.
 
       - alert: PqsignSlowQueue
         expr: histogram_quantile(0.99, rate(pqsign_queue_duration_seconds_bucket[5m])) > 0.25

@@ -108,7 +108,7 @@ tests:
         exp_alerts:
           - exp_labels: { severity: warning, instance: full }
             exp_annotations:
-              summary: The daemon refuses 2% of calls, for overload or a failing disk.
+              summary: The daemon refuses 2% of calls, for overload, a failing disk or a lost database.
 
   - name: 2% of operations waiting long, but not 0.5%
     interval: 1m
@@ -199,6 +199,36 @@ tests:
           - exp_labels: { severity: critical }
             exp_annotations:
               summary: The daemon is sealed, and signs nothing until it is unsealed.
+
+  - name: a database that stays away or comes and goes, but not one that restarts
+    interval: 15s
+    input_series:
+      - { series: 'pqsign_database_up{instance="cut off"}', values: 1x40 0x19 }
+      - { series: 'pqsign_database_up{instance="flapping"}', values: 1x40 0 1 0 1 0 1 0 1 0 1 0 1x8 }
+      - { series: 'pqsign_database_up{instance="restart"}', values: 1x40 0 0 1x17 }
+    alert_rule_test:
+      - { alertname: PqsignDatabaseUnreliable, eval_time: 11m }
+      - alertname: PqsignDatabaseUnreliable
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: { severity: warning, instance: cut off }
+            exp_annotations: &unreliable
+              summary: The replica was without its database for over a tenth of the last 10 minutes.
+          - { exp_labels: { severity: warning, instance: flapping }, exp_annotations: *unreliable }
+
+  - name: a lease that runs out and is renewed, but not one that runs low
+    interval: 1m
+    input_series:
+      - { series: 'pqsign_lease_remaining_seconds{instance="out"}', values: 30 0 30 }
+      - { series: 'pqsign_lease_remaining_seconds{instance="low"}', values: 30 0.5 30 }
+    alert_rule_test:
+      - { alertname: PqsignLeaseExpired, eval_time: 2m }
+      - alertname: PqsignLeaseExpired
+        eval_time: 1m
+        exp_alerts:
+          - exp_labels: { severity: critical, instance: out }
+            exp_annotations:
+              summary: The replica has lost its database for longer than its lease, and signs nothing.
 
   - name: a layer of the sandbox that goes missing
     interval: 1m

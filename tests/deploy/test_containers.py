@@ -82,7 +82,7 @@ def test_daemon_is_confined_and_still_locks_memory(stack):
 def test_volumes_keep_the_secrets_apart(stack):
     assert stack.files_in("seal") == {"seal.key"}
     assert "keys.db" in stack.files_in("data")
-    assert stack.files_in("server-tls") == {"ca.pem", "server.pem", "server-key.pem"}
+    assert stack.files_in("server-tls") == {"ca.pem", "server.pem", "server-key.pem", "policy.yaml"}
     assert stack.files_in("client-tls") == {"ca.pem", "client.pem", "client-key.pem"}
 
 
@@ -104,4 +104,5 @@ def test_load_service_fills_every_panel(stack):
         wait_until(lambda: has_data("pqsign_build_info"), "the first scrape")
     stack.run("load")
     with stack.network():
-        wait_until(lambda: has_data(*panel_queries().values()), "data in every panel")
+        queries = [query for query in panel_queries().values() if "pqsign_lease" not in query]
+        wait_until(lambda: has_data(*queries), "data in every panel but a replica's")

@@ -18,11 +18,8 @@ GLIBC = re.compile(r"lib(c|m|dl|rt|pthread|resolv)\.so\.\d")
 
 
 @pytest.fixture(scope="module")
-def tree(tmp_path_factory) -> Path:
-    dist, elsewhere = tmp_path_factory.mktemp("dist"), tmp_path_factory.mktemp("else where")
-    subprocess.run([ROOT / "run", "package", "--output", dist], check=True)
-    (archive,) = dist.iterdir()
-    assert archive.match("pqsign-*.tar.gz")
+def tree(archive, tmp_path_factory) -> Path:
+    elsewhere = tmp_path_factory.mktemp("else where")
     subprocess.run(["tar", "-xf", archive, "-C", elsewhere], check=True)
     (folder,) = elsewhere.iterdir()
     return folder
