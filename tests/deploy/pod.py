@@ -31,7 +31,7 @@ def image_variables() -> dict[str, str]:
 
 
 def project(folder: Path, files: Files, mode: int, group: int) -> None:
-    """Writes files as the kubelet does: behind links, of which one is swapped to change them all."""
+    """Writes files as the kubelet does: behind links, one of which is swapped to change all."""
     version = Path(tempfile.mkdtemp(prefix="..", dir=folder))
     version.chmod(0o755)
     for name, content in files.items():
@@ -51,7 +51,7 @@ class Pod:
         self._root, self._volumes, self._log = folder / "root", folder / "volumes", folder / "log"
         self._secrets = secrets
         self._process: subprocess.Popen[bytes] | None = None
-        self.claim = self._volumes / "data"
+        self.claim, self.scratch = self._volumes / "data", self._volumes / "run"
         (self.claim / "lost+found").mkdir(0o700, parents=True)
         shutil.copytree(image, self._root, copy_function=os.link)
         (self._root / "etc/hosts").write_text("127.0.0.1 localhost\n")
@@ -64,7 +64,7 @@ class Pod:
         command = [self._expand(word) for word in self._container["args"]]
         command = [re.sub(r"=0\.0\.0\.0:\d+$", "=127.0.0.1:0", word) for word in command]
         confine = ["prlimit", f"--memlock={8 * MIB}", "setpriv", "--no-new-privs"]
-        confine += self._as_user("unshare", f"--root={self._root}", *self._container["command"])
+        confine += [*self._as_user("unshare"), f"--root={self._root}", *self._container["command"]]
         script = "\n".join(map(shlex.join, [*self._mounts(), ["exec", *confine, *command]]))
         isolate = ["unshare", "--mount", "--pid", "--fork", "sh", "-ec", script]
         with self._log.open("wb") as log:
@@ -97,7 +97,8 @@ class Pod:
 
     def exec(self, *command: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
         """Like `kubectl exec`."""
-        enter = self._as_user("nsenter", f"--target={self._pid()}", "-mprw", *command)
+        where = (f"--target={self._pid()}", "--mount", "--pid", "--root", "--wd")
+        enter = [*self._as_user("nsenter"), *where, *command]
         return subprocess.run(enter, input=stdin, capture_output=True, timeout=TIMEOUT_SECONDS)
 
     def cli(self, *arguments: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
@@ -144,11 +145,11 @@ class Pod:
         assert self._container["securityContext"]["readOnlyRootFilesystem"]
         return [["umask", "022"], *steps, ["mount", "--options=remount,bind,ro", root]]
 
-    def _as_user(self, tool: str, option: str, *rest: str) -> list[str]:
+    def _as_user(self, tool: str) -> list[str]:
         user = self._spec["securityContext"]
         variables = [f"{name}={value}" for name, value in self._variables().items()]
         ids = [f"--setuid={user['runAsUser']}", f"--setgid={user['runAsGroup']}"]
-        return ["env", "-i", *variables, shutil.which(tool), option, *ids, *rest]
+        return ["env", "-i", *variables, shutil.which(tool), *ids]
 
     def _variables(self) -> dict[str, str]:
         variables = image_variables()

@@ -1,6 +1,7 @@
-"""The dashboards and rules, against a real Prometheus that scrapes a real daemon under load."""
+"""The dashboards and rules, against a real Prometheus that scrapes two replicas under load."""
 
 import contextlib
+import json
 import re
 import shutil
 import subprocess
@@ -19,11 +20,12 @@ ENOUGH_FOR_DRIFT = 12_800
 
 
 @contextlib.contextmanager
-def scraping(daemon: Daemon, folder: Path) -> Iterator[Prometheus]:
-    """Runs Prometheus with the shipped settings, but for the address and the pace."""
+def scraping(daemons: list[Daemon], folder: Path) -> Iterator[Prometheus]:
+    """Runs Prometheus with the shipped settings, but for the addresses and the pace."""
     shutil.copytree(ROOT / "deploy/prometheus", folder, dirs_exist_ok=True)
     settings = folder / "prometheus.yaml"
-    text = settings.read_text().replace("pqsignd:9704", daemon.metrics_address)
+    targets = json.dumps([daemon.metrics_address for daemon in daemons])
+    text = settings.read_text().replace('["pqsignd:9704"]', targets)
     settings.write_text(re.sub(r"(_interval:) \S+", r"\1 1s", text))
     command = [
         CONDA["deploy"].ensure() / "bin/prometheus",
@@ -56,19 +58,22 @@ def listening_address(pid: int) -> str:
 
 
 @pytest.fixture(scope="module")
-def prometheus(tmp_path_factory) -> Iterator[Prometheus]:
-    """It has seen the daemon both before and after the load."""
+def prometheus(tmp_path_factory, postgres) -> Iterator[Prometheus]:
+    """It has seen the daemons both before and after the load."""
     with (
-        contextlib.closing(Daemon()) as daemon,
-        scraping(daemon.start(), tmp_path_factory.mktemp("prometheus")) as server,
+        contextlib.closing(Daemon(postgres=postgres)) as first,
+        contextlib.closing(Daemon()) as second,
+        scraping(
+            [first.start(), second.join(first).start()], tmp_path_factory.mktemp("prometheus")
+        ) as server,
     ):
-        wait_until(lambda: server.values("pqsign_build_info"), "the first scrape")
-        for flags in (
-            "--operation=sign=1,verify=1 --count=200",
-            f"--batch=64 --concurrency=2 --count={ENOUGH_FOR_DRIFT // 64}",
+        wait_until(lambda: len(server.values("pqsign_build_info")) == 2, "the first scrapes")
+        for daemon, flags in (
+            (first, "--operation=sign=1,verify=1 --count=200"),
+            (second, f"--batch=64 --concurrency=2 --count={ENOUGH_FOR_DRIFT // 64}"),
         ):
             subprocess.run(["pqsign-load", *flags.split()], env=daemon.env, check=True)
-        calls = daemon.metric("pqsign_requests_total")
+        calls = first.metric("pqsign_requests_total") + second.metric("pqsign_requests_total")
         wait_until(lambda: server.values("sum(pqsign_requests_total)") == [calls], "a scrape")
         yield server
 
@@ -87,14 +92,15 @@ def test_panel_has_data(prometheus, panel):
 
 def test_attempts_panels_agree_with_theory(prometheus):
     theory = prometheus.values('pqsign_sign_expected_attempts{algorithm=~"ML-DSA-.*"}')
-    assert sorted(theory) == pytest.approx([3.91, 4.36, 5.14], abs=0.01)
+    assert sorted(set(theory)) == pytest.approx([3.91, 4.36, 5.14], abs=0.01)
     drawn = prometheus.values(QUERIES["signer: Attempts per signature: B"])
     assert drawn == pytest.approx([5.14], abs=0.01)  # Only for the algorithm in use.
     # 5% is over six standard errors.
     measured = prometheus.values(QUERIES["signer: Attempts per signature: A"])
     assert measured == pytest.approx([5.14], rel=0.05)
     drift = prometheus.values(QUERIES["signer: Drift from theory, over an hour: A"])
-    assert drift == pytest.approx([0], abs=0.05)
+    assert len(drift) == 2  # Each daemon is judged alone, and one has signed too little to tell.
+    assert min(map(abs, drift)) < 0.05
 
 
 @pytest.fixture(scope="module")

@@ -22,7 +22,12 @@ EVERY_OPTION = {
     "tolerations": [{"key": "a", "operator": "Exists"}],
     "priorityClassName": "system-cluster-critical",
     "topologySpreadConstraints": [
-        {"topologyKey": "a", "maxSkew": 1, "whenUnsatisfiable": "DoNotSchedule", "labelSelector": {}}
+        {
+            "topologyKey": "a",
+            "maxSkew": 1,
+            "whenUnsatisfiable": "DoNotSchedule",
+            "labelSelector": {},
+        }
     ],
 }
 

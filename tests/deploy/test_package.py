@@ -34,6 +34,7 @@ def test_holds_the_programs_protos_and_licences(tree):
     licensed = {folder.name for folder in (tree / "licenses").iterdir() if any(folder.glob("*"))}
     assert {"boringssl", "civetweb", "cli11", "libgrpc", "libstdcxx", "openssl"} <= licensed
     assert {"jwt-cpp", "libcurl", "libseccomp", "nlohmann_json"} <= licensed
+    assert {"cyrus-sasl", "keyutils", "krb5", "libpq", "openldap"} <= licensed
 
 
 def test_no_file_names_a_build_path(tree):
@@ -70,8 +71,8 @@ def test_openssl_looks_nowhere_for_settings_modules_or_roots(tree):
     assert [Path(path).parts[1] for path in paths] == ["nonexistent"] * 5
 
 
-def test_signs_over_mutual_tls(tree):
-    with contextlib.closing(Daemon()) as daemon:
+def test_signs_over_mutual_tls_with_its_keys_in_postgresql(tree, postgres):
+    with contextlib.closing(Daemon(postgres=postgres)) as daemon:
         daemon.env["PATH"] = str(tree / "bin")
         daemon.start_with_tls()
         daemon.env["PQSIGN_ADDRESS"] = daemon.tls_address

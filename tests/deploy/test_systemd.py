@@ -50,6 +50,27 @@ def protections(daemon: Daemon) -> list[str]:
     return sorted(re.findall(r"(?m)^pqsign_(?:sandbox|locked_bytes)\{.*", daemon.scrape()))
 
 
+def confine(daemon: Daemon) -> list[str]:
+    """Gives it the unit's variables and system calls, and returns the unit's flags."""
+    folders = {"%S": "state", "%t": "run", "%E": "config"}
+
+    def expand(text: str) -> str:
+        return re.sub("%.", lambda found: str(daemon.home / folders[found[0]]), text)
+
+    program, *flags = map(expand, shlex.split(*values("ExecStart")))
+    assert program == PROGRAM
+    # A system service is given no XDG folders.
+    daemon.env = {k: v for k, v in daemon.env.items() if not k.startswith("XDG_")}
+    # No path through the user's home can be looked up, as under ProtectHome.
+    daemon.env["HOME"] = str(daemon.home / "loop")
+    (daemon.home / "loop").symlink_to("loop")
+    daemon.env |= dict(expand(line).split("=") for line in values("Environment"))
+    daemon.env["PQSIGN_ADDRESS"] = daemon.address
+    launcher = Path(__file__).with_name("allow_calls.py")
+    daemon.launcher = [sys.executable, str(launcher), ",".join(allowed_calls()), "pqsignd"]
+    return flags
+
+
 def test_it_verifies_without_a_warning(tmp_path):
     def verify_unit(text: str) -> tuple[int, str]:
         (tmp_path / UNIT.name).write_text(text)
@@ -74,20 +95,7 @@ def test_the_daemon_runs_with_its_flags_and_calls_and_loses_no_protection():
         assert len(usual) > 2
 
     with contextlib.closing(Daemon(ordinary_user=True)) as daemon:
-        folders = {"%S": "state", "%t": "run", "%E": "config"}
-
-        def expand(text: str) -> str:
-            return re.sub("%.", lambda found: str(daemon.home / folders[found[0]]), text)
-
-        program, *flags = map(expand, shlex.split(*values("ExecStart")))
-        assert program == PROGRAM
-        # A system service is given no XDG folders.
-        daemon.env = {k: v for k, v in daemon.env.items() if not k.startswith("XDG_")}
-        daemon.env |= dict(expand(line).split("=") for line in values("Environment"))
-        daemon.env["PQSIGN_ADDRESS"] = daemon.address
-        launcher = Path(__file__).with_name("allow_calls.py")
-        daemon.launcher = [sys.executable, str(launcher), ",".join(allowed_calls()), "pqsignd"]
-
+        flags = confine(daemon)
         ok(daemon, "tls", "init")
         group_socket = daemon.socket.with_name("ca.sock")
         group = ORDINARY_UID if daemon.as_user else os.getegid()
@@ -112,3 +120,16 @@ def test_the_daemon_runs_with_its_flags_and_calls_and_loses_no_protection():
         # Under ProtectSystem=strict, it could have written nowhere else.
         assert {path.name for path in state.iterdir()} == set(values("StateDirectory")[0].split())
         assert [daemon.socket.parent.name] == values("RuntimeDirectory")
+
+
+def test_a_replica_runs_with_them_too_and_is_restarted_until_its_database_is_there(postgres):
+    with contextlib.closing(Daemon(ordinary_user=True, postgres=postgres)) as daemon:
+        flags = confine(daemon)
+        postgres.stop()
+        try:
+            daemon.refusal(*flags)
+        finally:
+            postgres.start()
+        assert (values("Restart"), values("StartLimitIntervalSec")) == (["on-failure"], ["0"])
+        daemon.start(*flags).api.KeyGen(name="a")
+        assert daemon.api.Sign(key="a", message=b"m").signature
