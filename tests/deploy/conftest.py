@@ -1,0 +1,27 @@
+"""Fixtures that the tests of deploy/ share."""
+
+import contextlib
+import subprocess
+from collections.abc import Iterator
+from pathlib import Path
+
+import pytest
+from tools.postgres import Postgres
+
+from tools.cache import ROOT
+
+
+@pytest.fixture(scope="session")
+def archive(tmp_path_factory) -> Path:
+    """The tarball."""
+    dist = tmp_path_factory.mktemp("dist")
+    subprocess.run([ROOT / "run", "package", "--output", dist], check=True)
+    (made,) = dist.iterdir()
+    assert made.match("pqsign-*.tar.gz")
+    return made
+
+
+@pytest.fixture(scope="session")
+def postgres() -> Iterator[Postgres]:
+    with contextlib.closing(Postgres()) as server:
+        yield server
