@@ -129,3 +129,9 @@ def test_each_replica_has_a_volume_that_nothing_deletes(cluster):
     claims = [claim["metadata"] for claim in release.list("persistentvolumeclaims")]
     assert [claim["name"] for claim in claims] == ["data-pqsign-0", "data-pqsign-1"]
     assert not any("ownerReferences" in claim for claim in claims)
+
+
+def test_an_upgrade_cannot_change_the_store(cluster):
+    result = Release(cluster, ALONE).helm("upgrade", RELEASE, CHART, values=REPLICAS)
+    assert result.returncode != 0
+    assert "Forbidden: updates to statefulset spec" in result.stderr

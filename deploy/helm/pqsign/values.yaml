@@ -36,7 +36,7 @@ database:
   password: { secret: "", key: password }
   # The authority of the server's certificate.
   authority: { secret: "", key: ca.crt }
-  # More of libpq's parameters, such as target_session_attrs.
+  # More of libpq's parameters, such as connect_timeout.
   parameters: {}
 
 # Flags of pqsignd, without their dashes, but for the paths and addresses that the chart sets.

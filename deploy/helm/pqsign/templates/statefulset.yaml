@@ -16,6 +16,8 @@ spec:
     - metadata:
         name: data
         labels: {{- $labels | nindent 10 }}
+          # Kubernetes refuses to change this, so no upgrade can leave the keys behind.
+          pqsign/store: {{ if .Values.database.host }}postgresql{{ else }}sqlite{{ end }}
       spec:
         accessModes: [ReadWriteOnce]
         {{- with .Values.storage.className }}
