@@ -6,11 +6,14 @@ import hashlib
 import os
 import re
 import subprocess
+import tempfile
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from tools import bazel, toolchain
 from tools.cache import CACHE, ROOT
+from tools.lint import precompiled
 from tools.lint.compilations import Compilation, compilations
 from tools.lint.linters import is_cpp
 
@@ -18,7 +21,8 @@ _PASSED = CACHE / "clang-tidy-passed"
 _START_OF_FINDING = re.compile(r"(?m)^(?=\S+:\d+:\d+: (?:error|warning): )")
 
 
-def _fingerprint(unit: Compilation, output_base: str) -> str:
+def _survey(unit: Compilation, output_base: str) -> tuple[Path, precompiled.Rows]:
+    """The file that exists if these inputs have passed, and the libraries that they include."""
     # This form of preprocessing keeps comments and macros, which clang-tidy reads too.
     command = ["clang++", "-E", "-frewrite-includes", *unit.flags, str(unit.source)]
     text = subprocess.run(command, cwd=ROOT, capture_output=True, check=False).stdout
@@ -29,20 +33,35 @@ def _fingerprint(unit: Compilation, output_base: str) -> str:
         text,
     ]
     # Without Bazel's folder, whose name differs in each clone.
-    return hashlib.sha256(b"\0".join(inputs).replace(output_base.encode(), b"")).hexdigest()
+    fingerprint = hashlib.sha256(b"\0".join(inputs).replace(output_base.encode(), b""))
+    return _PASSED / fingerprint.hexdigest(), precompiled.libraries_in(text)
 
 
-def _findings(unit: Compilation, output_base: str) -> list[str]:
-    marker = _PASSED / _fingerprint(unit, output_base)
-    if marker.exists():
-        return []
-    command = ["clang-tidy", "--quiet", str(unit.source), "--", *unit.flags]
+def findings(unit: Compilation, more_flags: list[str]) -> list[str]:
+    command = ["clang-tidy", "--quiet", str(unit.source), "--", *unit.flags, *more_flags]
     result = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
     if result.returncode == 0:
-        marker.touch()
         return []
-    findings = list(filter(None, _START_OF_FINDING.split(result.stdout)))
-    return findings or [f"{unit.source}: clang-tidy failed\n{result.stderr}"]
+    found = list(filter(None, _START_OF_FINDING.split(result.stdout)))
+    return found or [f"{unit.source}: clang-tidy failed\n{result.stderr}"]
+
+
+def _check(units: list[Compilation], output_base: str) -> Iterator[list[str]]:
+    """The findings of each unit that has not passed before."""
+    _PASSED.mkdir(exist_ok=True)
+    cores = len(os.sched_getaffinity(0))
+    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(cores) as pool:
+        surveys = pool.map(lambda unit: _survey(unit, output_base), units)
+        due = {
+            u: survey for u, survey in zip(units, surveys, strict=True) if not survey[0].exists()
+        }
+        groups = precompiled.groups({unit: rows for unit, (_, rows) in due.items()})
+        made = pool.map(lambda n: groups[n].precompile(Path(scratch, str(n))), range(len(groups)))
+        flags = {u: more for group, more in zip(groups, made, strict=True) for u in group.units}
+        for unit, found in zip(flags, pool.map(findings, flags, flags.values()), strict=True):
+            if not found:
+                due[unit][0].touch()
+            yield found
 
 
 def _covering(file: Path, units: list[Compilation]) -> list[Compilation]:
@@ -64,11 +83,9 @@ def run(files: list[Path]) -> bool:
     reported = {f"{file}: no Bazel target compiles it\n" for file in files if not covering[file]}
     print(*sorted(reported), sep="", end="", flush=True)
 
-    _PASSED.mkdir(exist_ok=True)
     units = dict.fromkeys(unit for units in covering.values() for unit in units)
-    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        for findings in pool.map(lambda unit: _findings(unit, output_base), units):
-            # A header's findings come up in each file that includes it.
-            print(*(new for new in findings if new not in reported), sep="", end="", flush=True)
-            reported.update(findings)
+    for found in _check(list(units), output_base):
+        # A header's findings come up in each file that includes it.
+        print(*(new for new in found if new not in reported), sep="", end="", flush=True)
+        reported.update(found)
     return not reported
