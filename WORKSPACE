@@ -1,6 +1,7 @@
 workspace(name = "pqsign")
 
 load("//third_party:repositories.bzl", "boringssl_repository", "conda_repository")
+load("//third_party/toolchain:sanitizers.bzl", "sanitizer_toolchain")
 
 conda_repository(name = "conda")
 
@@ -19,6 +20,16 @@ local_repository(
 local_repository(
     name = "rules_license",
     path = "third_party/stand_ins/rules_license",
+)
+
+sanitizer_toolchain(
+    name = "asan",
+    sanitize = "address,undefined,fuzzer-no-link",
+)
+
+sanitizer_toolchain(
+    name = "tsan",
+    sanitize = "thread",
 )
 
 register_toolchains("//third_party/toolchain")

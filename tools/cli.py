@@ -11,7 +11,7 @@ import sys
 COMMANDS = {
     "serve": "[FLAGS]      build and start the daemon",
     "build": "             build the programs into bazel-bin/",
-    "test": "             build and run the tests (PQSIGN_VECTORS=DIR adds public vectors)",
+    "test": "[--long]     build and run the tests (PQSIGN_VECTORS=DIR adds public vectors)",
     "exec": "CMD...       run CMD with the programs and the toolchain on PATH",
     "lint": "[PATH...]    check format and style (--fix formats)",
     "bench": "[NAME]       run one benchmark, or all",

@@ -29,6 +29,11 @@ class Tally:
         if not succeeded and len(self.failed) == failures:
             self.failed.append(name)
 
+    def count(self, name: str, succeeded: bool) -> None:
+        """Adds one test that has no report."""
+        self.passed += succeeded
+        self.add(name, succeeded)
+
     def _add_case(self, suite: str, case: ElementTree.Element) -> None:
         skip = case.find("skipped")
         if case.find("failure") is not None or case.find("error") is not None:

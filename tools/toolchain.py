@@ -6,7 +6,7 @@ import os
 import shlex
 from pathlib import Path
 
-from tools import apt, conda
+from tools import apt, conda, sanitizers
 from tools.cache import CACHE, ROOT, Install
 
 # In PATH order. The main environment leads, so that its openssl and binutils are the ones found.
@@ -58,6 +58,7 @@ def _bazel_launcher() -> Install:
     options = [
         f"--repo_env=PQSIGN_CONDA={CONDA['main'].ensure()}",
         f"--repo_env=PQSIGN_P11_KIT={CONDA['pkcs11'].ensure()}",
+        f"--repo_env=PQSIGN_CLANG={CONDA['clang'].path}",
         f"--repo_env=PQSIGN_BORINGSSL={boringssl}",
         f"--disk_cache={CACHE / 'bazel-disk-cache'}",
     ]
@@ -92,3 +93,5 @@ def activate(*needed: Install) -> None:
     folders = [program.parent for program in PROGRAMS]
     folders += [tool.path / "bin" for tool in tools if tool.present()]
     os.environ["PATH"] = os.pathsep.join([*map(str, dict.fromkeys(folders)), os.environ["PATH"]])
+    for name, options in sanitizers.ENVIRONMENT.items():
+        os.environ.setdefault(name, options)
