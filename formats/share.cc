@@ -124,7 +124,10 @@ absl::Status ParseShare(std::string_view text, Share& share) {
     std::ranges::copy(body.first(part.size()), part.begin());
     body = body.subspan(part.size());
   }
-  if (!body.empty() || share.point.x == 0 || share.set.threshold == 0) {
+  const bool has_purpose = share.set.purpose == ShareSet::Purpose::kSeal ||
+                           share.set.purpose == ShareSet::Purpose::kRecovery;
+  if (!body.empty() || !has_purpose || share.point.x == 0 ||
+      share.set.threshold == 0) {
     return Mistyped("no pqsign wrote it");
   }
   return absl::OkStatus();

@@ -122,6 +122,12 @@ TEST(ShareTest, RefusesANewerFormat) {
   EXPECT_THAT(Refusal("pqsign-share-2: anything"), HasSubstr("has format 2"));
 }
 
+TEST(ShareTest, RefusesAnUnknownPurpose) {
+  Share share = Sample()[0];
+  share.set.purpose = static_cast<ShareSet::Purpose>(3);
+  EXPECT_THAT(Refusal(TextOf(share)), HasSubstr("no pqsign wrote it"));
+}
+
 TEST(ShareTest, CollectsOnlyDistinctSharesOfOneSet) {
   Shares sample = Sample();
   Shares held;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 
 namespace pqsign {
@@ -16,6 +17,10 @@ using Json = nlohmann::json;
 
 absl::StatusOr<Json> ParseJsonObject(std::string_view text,
                                      std::string_view what) {
+  // The parser would take it for the end, and ignore whatever follows.
+  if (absl::StrContains(text, '\0')) {
+    return absl::InvalidArgumentError(absl::StrCat(what, " has a zero byte"));
+  }
   constexpr int kMaxDepth = 8;
   std::vector<std::set<std::string>> names;  // Of each open object.
   const auto check = [&](int depth, Json::parse_event_t event, Json& parsed) {

@@ -21,6 +21,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "common/input_file.h"
+#include "common/yaml_documents.h"
 #include "policy/yaml_fields.h"
 
 namespace pqsign {
@@ -229,7 +230,7 @@ void ReadIssuers(const Field& issuers, const fs::path& folder, Policy& policy) {
 }
 
 Policy ReadDocument(const std::string& text, const fs::path& folder) {
-  const std::vector<YAML::Node> documents = YAML::LoadAll(text);
+  const std::vector<YAML::Node> documents = LoadYamlDocuments(text);
   for (size_t i = 1; i < documents.size(); ++i) {
     if (documents[i].IsNull()) continue;
     throw YAML::Exception(documents[i].Mark(), "a policy is one YAML document");

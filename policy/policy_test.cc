@@ -154,6 +154,13 @@ TEST(Policy, DamageNeverGivesATokenRuleWithoutAWorkload) {
   EXPECT_GT(accepted, 0);
 }
 
+TEST(PolicyFile, AStrayCommaIsRefused) {
+  for (const char* text : {",", "{rules: []},", "rules: []\n---\n,"}) {
+    EXPECT_THAT(ParsePolicy(text, "p").status().message(),
+                HasSubstr("out of place"));
+  }
+}
+
 TEST(Token, NestedClaimsAreNamedByTheirPath) {
   const auto token = DecodeToken(
       TokenWith(R"("kubernetes.io":{"pod":{"name":"p"}},"b":true)"));
@@ -169,6 +176,7 @@ TEST(Token, MalformedOnesAreRefused) {
       {std::string(7000, 'a'), "the limit is"},
       {Token("[]"), "not a JSON object"},
       {Token("{}"), "no iss claim"},
+      {Token(std::string("{}\0{}", 5)), "a zero byte"},
       {Token("{}", R"({"crit":["b64"]})"), "unknown extension"},
       {TokenWith(R"("sub":"other")"), "a name twice"},
       {TokenWith(R"("a":{"b":1},"a/b":2)"), "a claim twice"},

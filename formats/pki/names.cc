@@ -136,7 +136,8 @@ bool IsDnsLabel(std::string_view label) {
 bool IsDnsName(std::string_view name) {
   const std::vector<std::string_view> labels = absl::StrSplit(name, '.');
   // One that ends in a number is a mistyped IP address.
-  return name.size() <= 253 && std::ranges::all_of(labels, IsDnsLabel) &&
+  return !name.empty() && name.size() <= 253 &&
+         std::ranges::all_of(labels, IsDnsLabel) &&
          !std::ranges::all_of(labels.back(), absl::ascii_isdigit);
 }
 

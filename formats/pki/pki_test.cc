@@ -111,5 +111,16 @@ TEST_F(DamageTest, Jws) {
       [&](const std::string& jws) { return VerifyJws(jws, keys).status(); });
 }
 
+TEST(AltNameTest, HalfOfANameIsRefused) {
+  for (const auto kind :
+       {AltName::kEmail, AltName::kDns, AltName::kUri, AltName::kIp}) {
+    for (const char* text : {"", "alice@", "@", ":", "*."}) {
+      EXPECT_FALSE(EncodeAltName({kind, text}).ok()) << text;
+    }
+  }
+  EXPECT_EQ(EncodeAltName({AltName::kEmail, "alice"}).status().message(),
+            "\"alice\" is not an ASCII email address");
+}
+
 }  // namespace
 }  // namespace pqsign::pki
