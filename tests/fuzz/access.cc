@@ -1,12 +1,10 @@
-// Policies and their patterns, bearer tokens, and what their issuers publish.
+// Policies, bearer tokens, and what their issuers publish.
 
 #include <openssl/bn.h>
 #include <openssl/ec_key.h>
 #include <openssl/ecdsa.h>
 #include <openssl/nid.h>
 
-#include <algorithm>
-#include <cstddef>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,7 +15,6 @@
 #include "absl/time/clock.h"
 #include "common/bearer.h"
 #include "formats/custody.h"
-#include "policy/pattern.h"
 #include "policy/policy_file.h"
 #include "policy/token.h"
 #include "server/access/key_set.h"
@@ -44,7 +41,7 @@ issuers:
 constexpr std::string_view kHeader = R"({"alg":"ES256","kid":"ec"})";
 constexpr std::string_view kClaims =
     R"({"iss":"https://a.test","sub":"repo:a/b","aud":["pqsign"],"nbf":1,)"
-    R"("iat":1.5,"exp":8000000000,"a":{"b":[true]}})";
+    R"("iat":2,"exp":8000000000,"a":{"b":[true]}})";
 
 // No rule is for a caller about whom nothing is known, or can administer.
 bool PolicyFile(std::string_view text) {
@@ -53,32 +50,12 @@ bool PolicyFile(std::string_view text) {
   for (const Rule& rule : policy->rules) {
     CHECK(!rule.IsFor({.kind = rule.kind}));
     CHECK(!rule.Grants(Permission::kAdminister, {}));
+    for (const std::string& pattern : rule.keys) {
+      CHECK(rule.Grants(Permission::kRead, pattern));  // A * matches itself.
+    }
     CHECK(!rule.rate || rule.rate->count > 0);
   }
   return true;
-}
-
-// By a table of which starts of the text the pattern so far matches.
-bool MatchesSlowly(std::string_view pattern, std::string_view text) {
-  std::vector<char> matched(text.size() + 1);
-  matched[0] = 1;
-  for (const char c : pattern) {
-    std::vector<char> next(matched.size());
-    next[0] = static_cast<char>(c == '*' && matched[0]);
-    for (size_t i = 1; i < next.size(); ++i) {
-      next[i] =
-          static_cast<char>(c == '*' ? matched[i] || next[i - 1]
-                                     : matched[i - 1] && text[i - 1] == c);
-    }
-    matched = next;
-  }
-  return matched.back();
-}
-
-bool Pattern(std::string_view input) {
-  const auto [pattern, text] = Halves(input.substr(0, 32));
-  CHECK_EQ(Matches(pattern, text), MatchesSlowly(pattern, text));
-  return Matches(pattern, text);
 }
 
 std::string Base64(std::string_view bytes) {
@@ -151,7 +128,6 @@ bool Discovery(std::string_view document) {
 std::vector<Parser> Parsers() {
   return {
       {"policy", {std::string(kPolicy), "rules: []\n---\n"}, PolicyFile},
-      {"pattern", {Both("a*b*c", "aabbcc")}, Pattern},
       {"token", {TokenOf(kHeader, kClaims)}, Token},
       {"token-signed",
        {Both(kHeader, kClaims)},

@@ -92,12 +92,12 @@ std::vector<std::string> PrivateKeys() {
   // X-Wing's seed. A composite's is followed by its classical key.
   const std::string seed(32, 's');
   const auto ec_key = [](size_t size, int curve) {
-    return Sequence({pki::Integer(1), OctetString(std::string(size, 'e')),
+    return Sequence({pki::Integer(1), OctetString(std::string(size, 1)),
                      Element(pki::Constructed(0), {pki::Oid(curve)})});
   };
-  const std::array raw_keys = {seed, seed + seed,
-                               seed + ec_key(32, NID_X9_62_prime256v1),
-                               seed + ec_key(48, NID_secp384r1)};
+  const std::array raw_keys = {
+      seed, seed + seed, seed + ec_key(32, NID_X9_62_prime256v1),
+      seed + ec_key(48, NID_secp384r1), seed + ec_key(66, NID_secp521r1)};
   for (const Algorithm& algorithm : Algorithms()) {
     if (!algorithm.bare_in_pkcs8 || algorithm.oid.empty()) continue;
     const auto raw = std::ranges::find_if(raw_keys, [&](const auto& key) {

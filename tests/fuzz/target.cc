@@ -27,8 +27,7 @@ auto& Targets() {
   return targets;
 }
 
-// Never destroyed, as it may refer to static objects that are newer.
-std::span<const Parser> chosen;
+std::vector<Parser> chosen;
 
 void WriteSeeds(const std::filesystem::path& folder) {
   for (char selector = 0; const Parser& parser : chosen) {
@@ -57,7 +56,7 @@ void Initialize(std::span<char*> arguments) {
     std::exit(EXIT_SUCCESS);
   }
   QCHECK(Targets().contains(name)) << "this program has no target " << name;
-  chosen = *new std::vector(Targets()[name]());
+  chosen = Targets()[name]();
   if (!seeds.empty()) WriteSeeds(seeds);
 }
 

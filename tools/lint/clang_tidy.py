@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import hashlib
 import os
 import re
@@ -14,27 +15,26 @@ from pathlib import Path
 from tools import bazel, toolchain
 from tools.cache import CACHE, ROOT
 from tools.lint import precompiled
-from tools.lint.compilations import Compilation, compilations
+from tools.lint.compilations import Compilation, compilations, files_read
 from tools.lint.linters import is_cpp
 
 _PASSED = CACHE / "clang-tidy-passed"
 _START_OF_FINDING = re.compile(r"(?m)^(?=\S+:\d+:\d+: (?:error|warning): )")
 
 
-def _survey(unit: Compilation, output_base: str) -> tuple[Path, precompiled.Rows]:
-    """The file that exists if these inputs have passed, and the libraries that they include."""
-    # This form of preprocessing keeps comments and macros, which clang-tidy reads too.
-    command = ["clang++", "-E", "-frewrite-includes", *unit.flags, str(unit.source)]
-    text = subprocess.run(command, cwd=ROOT, capture_output=True, check=False).stdout
+@functools.cache
+def _digest(file: str) -> str:
+    return hashlib.sha256(Path(file).read_bytes()).hexdigest()
+
+
+def _marker(unit: Compilation, files: list[str], output_base: str) -> Path:
+    """The file that exists if these inputs have passed."""
     configs = [ROOT / folder / ".clang-tidy" for folder in unit.source.parents]
-    inputs = [
-        str((toolchain.CONDA["clang"].path, command)).encode(),
-        *(config.read_bytes() for config in configs if config.exists()),
-        text,
-    ]
-    # Without Bazel's folder, whose name differs in each clone.
-    fingerprint = hashlib.sha256(b"\0".join(inputs).replace(output_base.encode(), b""))
-    return _PASSED / fingerprint.hexdigest(), precompiled.libraries_in(text)
+    inputs = [*files, *(str(config) for config in configs if config.exists())]
+    text = str((toolchain.CONDA["clang"].path, unit, [(file, _digest(file)) for file in inputs]))
+    # Without the folders whose names differ in each clone.
+    text = text.replace(output_base, "").replace(f"{ROOT}/", "")
+    return _PASSED / hashlib.sha256(text.encode()).hexdigest()
 
 
 def findings(unit: Compilation, more_flags: list[str]) -> list[str]:
@@ -49,18 +49,17 @@ def findings(unit: Compilation, more_flags: list[str]) -> list[str]:
 def _check(units: list[Compilation], output_base: str) -> Iterator[list[str]]:
     """The findings of each unit that has not passed before."""
     _PASSED.mkdir(exist_ok=True)
+    read = files_read(units)
+    markers = {unit: _marker(unit, read[unit], output_base) for unit in units}
+    due = [unit for unit in units if not markers[unit].exists()]
+    groups = precompiled.groups({unit: precompiled.libraries_in(read[unit]) for unit in due})
     cores = len(os.sched_getaffinity(0))
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(cores) as pool:
-        surveys = pool.map(lambda unit: _survey(unit, output_base), units)
-        due = {
-            u: survey for u, survey in zip(units, surveys, strict=True) if not survey[0].exists()
-        }
-        groups = precompiled.groups({unit: rows for unit, (_, rows) in due.items()})
         made = pool.map(lambda n: groups[n].precompile(Path(scratch, str(n))), range(len(groups)))
         flags = {u: more for group, more in zip(groups, made, strict=True) for u in group.units}
         for unit, found in zip(flags, pool.map(findings, flags, flags.values()), strict=True):
-            if not found:
-                due[unit][0].touch()
+            if read[unit] and not found:
+                markers[unit].touch()
             yield found
 
 

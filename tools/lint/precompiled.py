@@ -36,8 +36,8 @@ _FEWEST_USERS = 3  # Precompiling costs about what two files save.
 Rows = tuple[tuple[str, ...], ...]
 
 
-def libraries_in(preprocessed: bytes) -> Rows:
-    return tuple(row for row in _LIBRARIES if f'/{row[0]}" 1'.encode() in preprocessed)
+def libraries_in(files: list[str]) -> Rows:
+    return tuple(row for row in _LIBRARIES if any(file.endswith(f"/{row[0]}") for file in files))
 
 
 @dataclass(frozen=True)

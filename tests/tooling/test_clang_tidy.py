@@ -1,16 +1,18 @@
-"""Precompiled headers change nothing that clang-tidy finds."""
+"""The ways in which clang-tidy is spared work change nothing that it finds."""
 
 import os
 import shutil
 from pathlib import Path
 
+import pytest
+
 from tools import toolchain
 from tools.cache import ROOT
 from tools.lint import clang_tidy, precompiled
-from tools.lint.compilations import Compilation
+from tools.lint.compilations import Compilation, files_read
 
-STANDARD = precompiled.libraries_in(b'# 1 "/include/string" 1 3\n')
-WITH_GTEST = precompiled.libraries_in(b'# 1 "/include/string" 1 3\n# 1 "/gtest/gtest.h" 1 3\n')
+STANDARD = precompiled.libraries_in(["/include/string"])
+WITH_GTEST = precompiled.libraries_in(["/include/string", "/include/gtest/gtest.h"])
 
 # Each finding needs the library's code: the recursion passes through it.
 FAULTY = """
@@ -27,8 +29,20 @@ bool Moved(std::string text, std::string copied) {
 """
 
 
-def test_findings_are_the_same(tmp_path, monkeypatch):
+@pytest.fixture(autouse=True)
+def clang(monkeypatch):
     monkeypatch.setenv("PATH", f"{toolchain.CONDA['clang'].ensure()}/bin", prepend=os.pathsep)
+
+
+def test_each_compilation_has_its_own_list_of_files(tmp_path):
+    source, header = tmp_path / "a.cc", tmp_path / "b c.h"
+    source.write_text('#ifdef B\n#include "b c.h"\n#elif defined(C)\n#include "absent.h"\n#endif\n')
+    header.touch()
+    units = [Compilation(source, ("-nostdinc", f"-D{macro}")) for macro in "ABC"]
+    assert list(files_read(units).values()) == [[str(source)], [str(source), str(header)], []]
+
+
+def test_findings_are_the_same(tmp_path):
     shutil.copy(ROOT / ".clang-tidy", tmp_path)
     source = tmp_path / "faulty.cc"
     source.write_text(FAULTY)
@@ -36,8 +50,13 @@ def test_findings_are_the_same(tmp_path, monkeypatch):
     flags = precompiled.Group(STANDARD, [unit]).precompile(tmp_path / "libraries")
     assert flags
 
-    found = clang_tidy.findings(unit, flags)
-    assert found == clang_tidy.findings(unit, [])
+    def findings(flags):
+        """Without their notes: an example of a cycle may begin anywhere on it."""
+        lines = (finding.splitlines()[0] for finding in clang_tidy.findings(unit, flags))
+        return sorted(line for line in lines if line.startswith(str(source)))
+
+    found = findings(flags)
+    assert found == findings([])
     for check in ("no-recursion", "use-after-move", "unnecessary-value-param", "size-empty"):
         assert check in "".join(found)
 
