@@ -154,7 +154,7 @@ TEST(Policy, DamageNeverGivesATokenRuleWithoutAWorkload) {
   EXPECT_GT(accepted, 0);
 }
 
-TEST(PolicyFile, AStrayCommaIsRefused) {
+TEST(Policy, AStrayCommaIsRefused) {
   for (const char* text : {",", "{rules: []},", "rules: []\n---\n,"}) {
     EXPECT_THAT(ParsePolicy(text, "p").status().message(),
                 HasSubstr("out of place"));
