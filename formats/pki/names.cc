@@ -158,6 +158,7 @@ bool IsUri(std::string_view text) {
 
 // Empty unless `text` is one.
 std::string PackIpAddress(const std::string& text) {
+  if (!IsMadeOf(text, ".:")) return {};  // inet_pton stops at a zero byte.
   std::array<char, 16> bytes = {};
   if (inet_pton(AF_INET, text.c_str(), bytes.data()) == 1) {
     return {bytes.data(), 4};

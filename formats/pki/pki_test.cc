@@ -111,6 +111,10 @@ TEST_F(DamageTest, Jws) {
       [&](const std::string& jws) { return VerifyJws(jws, keys).status(); });
 }
 
+TEST(AltNameTest, AZeroByteDoesNotEndAnAddress) {
+  EXPECT_FALSE(EncodeAltName({AltName::kIp, {"::1\0x", 5}}).ok());
+}
+
 TEST(AltNameTest, HalfOfANameIsRefused) {
   for (const auto kind :
        {AltName::kEmail, AltName::kDns, AltName::kUri, AltName::kIp}) {
