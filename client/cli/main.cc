@@ -48,7 +48,9 @@ class CommandLine {
     AddCommand(app_, "algorithms", "List the algorithms, and what each can do",
                [this] { return ListAlgorithms(daemon_); });
     AddCommand(app_, "health", "Check that the daemon is serving",
-               [this] { return ReportHealth(daemon_); });
+               [this] { return ReportHealth(daemon_, live_); })
+        .add_flag("--live", live_,
+                  "Only that it is running: it may be sealed, or not ready");
     AddSealCommands(app_, daemon_, seal_, chosen_);
     AddTlsCommands(AddGroup("tls", "Set up mutual TLS"));
     AddAuditCommands(AddGroup("audit", "Check and search the audit log"));
@@ -346,24 +348,30 @@ class CommandLine {
     for (CLI::App* command : {&verify, &who, &show}) {
       command
           ->add_option("DIR", audit_.folders,
-                       "The audit folder, and any that segments were moved to")
+                       "The audit folder of each replica, and any that "
+                       "segments were moved to")
           ->required();
     }
     for (CLI::App* command : {&verify, &who}) {
       command
-          ->add_option("--public-key", audit_.public_key_file,
-                       "The key that must have signed the log")
-          ->type_name("PEM");
+          ->add_option("--public-key", audit_.public_key_files,
+                       "The keys that must have signed the logs, one for each; "
+                       "may be repeated")
+          ->type_name("PEM")
+          ->allow_extra_args(false);
     }
     verify
-        .add_option("--anchor", audit_.anchor,
-                    "From an earlier run; shows whether the tail was cut")
-        ->type_name("SEQ:HASH");
+        .add_option("--anchor", audit_.anchors,
+                    "From an earlier run; shows whether a tail was cut; may be "
+                    "repeated")
+        ->type_name("SEQ:HASH")
+        ->allow_extra_args(false);
   }
 
   CLI::App app_{"Signs and verifies with post-quantum keys that pqsignd holds.",
                 "pqsign"};
   ConnectionOptions daemon_;
+  bool live_ = false;
   KeyArguments key_;
   SignatureArguments signature_;
   KemArguments kem_;
