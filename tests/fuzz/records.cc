@@ -17,6 +17,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "formats/audit/entry.h"
+#include "formats/audit/logs.h"
 #include "formats/audit/record.h"
 #include "formats/audit/verify.h"
 #include "formats/custody.h"
@@ -61,9 +62,11 @@ bool CallersText(std::string_view input) {
 // A daemon goes on from where a log that verifies ends.
 bool AuditLog(std::string_view text) {
   static const ScratchFolder kFolder;
-  const std::array segments = {Segment{1, kFolder / "segment"}};
+  const std::array segments = {Segment{1, kFolder / SegmentName(1)}};
   CHECK(std::ofstream(segments[0].path) << text << std::flush);
   const auto reopened = SegmentFile::Open(segments[0].path);
+  const std::array folders = {segments[0].path.parent_path().string()};
+  const FoundLog found = FindLogs(folders).value().at(0);
   uint64_t visited = 0;
   const auto summary = VerifyAuditLog(
       segments, {},
@@ -75,6 +78,8 @@ bool AuditLog(std::string_view text) {
     return false;
   }
   CHECK_EQ(summary->last.seq, visited);
+  CHECK(found.signer ==
+        (summary->signer ? AsText(summary->signer->encoded()) : ""));
   CHECK_OK(reopened.status());
   CHECK((*reopened)->head() == summary->last);
   return true;

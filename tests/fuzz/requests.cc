@@ -35,11 +35,12 @@ Message As(const std::string& wire) {
 // No request is the daemon's fault.
 void CheckBlamesCaller(absl::StatusCode code, std::string_view message) {
   using enum absl::StatusCode;
-  CHECK(std::ranges::count(std::array{kInvalidArgument, kNotFound,
-                                      kAlreadyExists, kFailedPrecondition,
-                                      kPermissionDenied, kResourceExhausted},
-                           code) == 1 &&
-        !message.empty())
+  CHECK(
+      std::ranges::count(std::array{kInvalidArgument, kNotFound, kAlreadyExists,
+                                    kFailedPrecondition, kPermissionDenied,
+                                    kResourceExhausted, kAborted},
+                         code) == 1 &&
+      !message.empty())
       << code << ": " << message;
 }
 
@@ -159,7 +160,7 @@ std::multimap<std::string_view, std::string> Seeds() {
       "public_key: '@ml-dsa-44' algorithm: 'ML-DSA-44'";
   return {
       {"Sign", "key: 'a' version: 1 message: 'm' deterministic: true"},
-      {"Sign", "key: 'a' mu: " + digest},
+      {"Sign", "key: 'a' version: 1 mu: " + digest},
       {"Sign", "key: 'a' context: 'c' " + prehash},
       {"Sign", "key: 'b' context: 'c' message: 'm'"},
       {"Sign", "key: 'c' " + prehash},
@@ -179,8 +180,9 @@ std::multimap<std::string_view, std::string> Seeds() {
       {"ImportKey",
        "name: 'in' algorithm: 'ML-KEM-512' wrapped_seed: '@wrapped-seed'"},
       {"GetKey", "name: 'a' version: 1"},
-      {"ListKeys", "page_size: 2 page_token: 'a' omit_public_keys: true"},
-      {"ListKeyVersions", "name: 'a' page_size: 1 page_token: '1'"},
+      {"ListKeys",
+       "page_size: 2 page_token: 'YWZ0ZXI6YQ' omit_public_keys: true"},
+      {"ListKeyVersions", "name: 'a' page_size: 1 page_token: 'YWZ0ZXI6Mg'"},
       {"RotateKey", "name: 'b'"},
       {"DisableKey", "name: 'b' version: 1"},
       {"EnableKey", "name: 'b' version: 1"},

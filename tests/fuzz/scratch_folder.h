@@ -17,7 +17,7 @@ class ScratchFolder {
   ScratchFolder& operator=(const ScratchFolder&) = delete;
   ~ScratchFolder() { std::filesystem::remove_all(path_); }
 
-  std::filesystem::path operator/(const char* name) const {
+  std::filesystem::path operator/(const std::string& name) const {
     return std::filesystem::path(path_) / name;
   }
 

@@ -1,16 +1,14 @@
 // Addresses, and the packets between the PKCS #11 module and its helper. It
-// only parses addresses, and connects to none.
+// only parses addresses: it looks up none, and connects to none.
 
 #include <sys/socket.h>
 
-#include <cstring>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "absl/log/check.h"
 #include "absl/strings/match.h"
-#include "absl/strings/strip.h"
 #include "client/address.h"
 #include "client/pkcs11/wire.h"
 #include "server/config/host_port.h"
@@ -19,20 +17,19 @@
 namespace pqsign::fuzz {
 namespace {
 
-bool DaemonAddress(std::string_view text) {
-  if (absl::StrContains(text, '\0')) return false;  // No argument can hold one.
-  const auto address = Address::Parse(text);
+// An address, and then any TLS server name.
+bool DaemonAddress(std::string_view input) {
+  if (absl::StrContains(input, '\0')) return false;  // No argument holds one.
+  const auto [text, server_name] = Halves(input);
+  const auto address = Address::Parse(text, server_name);
   if (!Accepted(address)) return false;
-  std::string_view target = address->grpc_target;
-  CHECK(target.find_first_of("?#") == std::string_view::npos);
-  if (address->kind == Address::Kind::kUnixSocket) {
-    CHECK(target.starts_with("unix:") && !target.starts_with("unix://"));
-    return true;
-  }
-  CHECK(absl::ConsumePrefix(&target, "dns:///"));
-  const Address again = Address::Parse(target).value();
-  CHECK(again.kind == address->kind &&
-        again.grpc_target == address->grpc_target);
+  const std::string& target = address->grpc_target;
+  CHECK(target.find_first_of("?#") == std::string::npos);
+  CHECK_EQ(target.starts_with("unix:"),
+           address->kind == Address::Kind::kUnixSocket);
+  CHECK(!target.starts_with("unix://"));
+  const Address again = Address::Parse(address->text, server_name).value();
+  CHECK(again.kind == address->kind && again.grpc_target == target);
   return true;
 }
 
@@ -70,7 +67,8 @@ Parser Packets(std::string name) {
 std::vector<Parser> Parsers() {
   return {
       {"daemon-address",
-       {"unix:///run/a%b", "localhost:1", "127.0.0.1:2", " [::1]:443 "},
+       {"unix:///run/a%b", "localhost:1", "127.0.0.1:2", " [::1]:443 ",
+        Both("127.0.0.1:1, [::1]:2", "a.test")},
        DaemonAddress},
       {"listening-address", {"a.test:0", "[::]:9704"}, ListeningAddress},
       Packets<pkcs11::Request>("pkcs11-request"),
