@@ -26,7 +26,7 @@ constexpr std::string_view kMessage = "message";
 
 // What `run` gives for each of `variants`, which must be the same for all.
 auto Agreed(const auto& variants, auto run) {
-  const auto first = run(variants.front());
+  auto first = run(variants.front());
   for (size_t i = 1; i < variants.size(); ++i) {
     CHECK(run(variants[i]) == first) << "back end " << i << " disagrees";
   }

@@ -100,7 +100,7 @@ std::vector<std::string> PrivateKeys() {
       seed + ec_key(48, NID_secp384r1), seed + ec_key(66, NID_secp521r1)};
   for (const Algorithm& algorithm : Algorithms()) {
     if (!algorithm.bare_in_pkcs8 || algorithm.oid.empty()) continue;
-    const auto raw = std::ranges::find_if(raw_keys, [&](const auto& key) {
+    const auto* raw = std::ranges::find_if(raw_keys, [&](const auto& key) {
       return PrivateKey(Pkcs8(algorithm, key));
     });
     CHECK(raw != raw_keys.end()) << "no seed for " << algorithm.name;
