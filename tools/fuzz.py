@@ -22,7 +22,8 @@ def _fuzz(program: Path, target: str, corpus: Path, seconds: int) -> bool:
     corpus.mkdir(parents=True, exist_ok=True)
     command: list[str | Path] = [program, f"--target={target}", f"--seeds={corpus}", corpus]
     command += [f"-max_total_time={seconds}", f"-artifact_prefix={FAULTS}/{target}-"]
-    command += ["-len_control=0"]  # Or a slow target would never reach long inputs.
+    if program.name == "daemon":  # It takes too few inputs to lengthen them little by little.
+        command += ["-len_control=0"]
     # Leaks are still found at exit. Looking after each input would stop the daemon's threads.
     command += ["-timeout=60", "-detect_leaks=0", "-print_funcs=0", "-print_final_stats=1"]
     with tempfile.TemporaryDirectory() as scratch:  # A crash leaves its files behind.
