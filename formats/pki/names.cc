@@ -136,7 +136,8 @@ bool IsDnsLabel(std::string_view label) {
 bool IsDnsName(std::string_view name) {
   const std::vector<std::string_view> labels = absl::StrSplit(name, '.');
   // One that ends in a number is a mistyped IP address.
-  return name.size() <= 253 && std::ranges::all_of(labels, IsDnsLabel) &&
+  return !name.empty() && name.size() <= 253 &&
+         std::ranges::all_of(labels, IsDnsLabel) &&
          !std::ranges::all_of(labels.back(), absl::ascii_isdigit);
 }
 
@@ -157,6 +158,7 @@ bool IsUri(std::string_view text) {
 
 // Empty unless `text` is one.
 std::string PackIpAddress(const std::string& text) {
+  if (!IsMadeOf(text, ".:")) return {};  // inet_pton stops at a zero byte.
   std::array<char, 16> bytes = {};
   if (inet_pton(AF_INET, text.c_str(), bytes.data()) == 1) {
     return {bytes.data(), 4};
