@@ -36,11 +36,19 @@ KeySet::Verifier VerifierFor(const Json& jwk, const std::string& pem) {
   if (jwk.contains("alg") && StringMember(jwk, "alg") != algorithm.name()) {
     return nullptr;
   }
-  return [verifier =
-              jwt::verify<Traits>()
-                  .allow_algorithm(algorithm)
-                  .not_before_leeway(kSkewSeconds)
-                  .issued_at_leeway(kSkewSeconds)](const std::string& token) {
+  // jwt-cpp's leeway for one claim would make it required, and an integer.
+  const auto check_expiry = [](const auto& context, std::error_code& error) {
+    if (context.current_time > context.jwt.get_expires_at()) {
+      error = jwt::error::token_verification_error::token_expired;
+    }
+  };
+  using Verifier = decltype(jwt::verify<Traits>());
+  return [verifier = jwt::verify<Traits>()
+                         .allow_algorithm(algorithm)
+                         .leeway(kSkewSeconds)
+                         .with_claim(
+                             "exp", Verifier::verify_check_fn_t(check_expiry))](
+             const std::string& token) {
     verifier.verify(jwt::decode<Traits>(token));
   };
 }

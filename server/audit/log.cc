@@ -118,12 +118,6 @@ absl::Status AuditLog::Health() const {
   return health_;
 }
 
-void AuditLog::WatchHealth(std::function<void()> changed) {
-  const Lock lock(observer_mutex_);
-  observer_ = std::move(changed);
-  if (observer_) observer_();
-}
-
 bool AuditLog::CheckpointIsDue() const {
   return owes_checkpoint_ && Clock::now() >= next_checkpoint_;
 }
@@ -208,8 +202,7 @@ void AuditLog::Settle(Lock& lock, const absl::Status& outcome) {
   if (changed) {
     LOG_IF(ERROR, !health.ok()) << "Not serving: " << health.message();
     LOG_IF(INFO, health.ok()) << "The audit log can be written again";
-    const Lock observing(observer_mutex_);
-    if (observer_) observer_();
+    observer_.Notify();
   }
   for (Done& done : answered) done(health);
   lock.lock();

@@ -8,7 +8,6 @@
 #include <chrono>
 #include <condition_variable>
 #include <cstdint>
-#include <functional>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -20,6 +19,7 @@
 #include "formats/audit/entry.h"
 #include "prometheus/histogram.h"
 #include "server/audit/denials.h"
+#include "server/system/observer.h"
 
 namespace pqsign {
 
@@ -54,8 +54,8 @@ class AuditLog {
   // Unavailable, with the cause, while records cannot be written.
   absl::Status Health() const;
 
-  // Calls `changed` now, and after each change of Health until it is replaced.
-  void WatchHealth(std::function<void()> changed);
+  // Told of each change of Health.
+  Observer& observer() { return observer_; }
 
   Denials& denials() { return denials_; }
 
@@ -98,8 +98,7 @@ class AuditLog {
   bool nudged_ = false;  // The writer has work, though nothing may be queued.
   bool stopping_ = false;
 
-  std::mutex observer_mutex_;
-  std::function<void()> observer_;
+  Observer observer_;
 
   std::unique_ptr<LockedThread> writer_;
   std::thread watcher_;

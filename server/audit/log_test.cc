@@ -72,8 +72,8 @@ TEST(AuditLogTest, ThreadsLoseNoRecordAndKeepTheirOrder) {
     AuditLog log(*journal, std::chrono::minutes(1), *memory, registry);
     const std::jthread onlooker([&](const std::stop_token& stop) {
       while (!stop.stop_requested()) {
-        log.WatchHealth([&] { EXPECT_EQ(log.Health(), absl::OkStatus()); });
-        log.WatchHealth(nullptr);
+        log.observer().Set([&] { EXPECT_EQ(log.Health(), absl::OkStatus()); });
+        log.observer().Set(nullptr);
         log.Flush([](const absl::Status&) {});
         EXPECT_FALSE(registry.Collect().empty());
         std::this_thread::sleep_for(std::chrono::milliseconds(1));

@@ -21,6 +21,7 @@
 #include "common/input_file.h"
 #include "common/paths.h"
 #include "common/version.h"
+#include "common/yaml_documents.h"
 #include "server/config/config.h"
 #include "server/config/host_port.h"
 #include "server/system/files.h"
@@ -207,7 +208,7 @@ absl::Status ApplyFile(CLI::App& app, const fs::path& path) {
   };
   try {
     std::set<std::string> seen;
-    for (const YAML::Node& document : YAML::LoadAll(text)) {
+    for (const YAML::Node& document : LoadYamlDocuments(text)) {
       ApplySettings(app, document, seen);
     }
   } catch (const YAML::ParserException& error) {

@@ -12,7 +12,7 @@
 namespace pqsign {
 
 std::optional<HostPort> HostPort::Parse(std::string_view text) {
-  const std::regex form(
+  static const std::regex form(
       R"((?!unix:|unix-abstract:|vsock:))"
       R"(([A-Za-z0-9][A-Za-z0-9.-]{0,252}|\[[0-9A-Fa-f:.]{2,45}\]):(\d{1,5}))");
   std::match_results<std::string_view::const_iterator> match;

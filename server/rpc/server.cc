@@ -112,7 +112,7 @@ RpcServer::~RpcServer() {
   if (server_ == nullptr) return;
   custodian_.observer().Set(nullptr);
   lease_.observer().Set(nullptr);
-  audit_.WatchHealth(nullptr);
+  audit_.observer().Set(nullptr);
   server_->GetHealthCheckService()->Shutdown();
   server_->Shutdown(std::chrono::system_clock::now() +
                     std::chrono::seconds(config_.drain_seconds));
@@ -163,7 +163,7 @@ absl::Status RpcServer::Start(const Gate& gate,
                                                      true);
   custodian_.observer().Set([this] { ReportHealth(); });
   lease_.observer().Set([this] { ReportHealth(); });
-  audit_.WatchHealth([this] { ReportHealth(); });
+  audit_.observer().Set([this] { ReportHealth(); });
   LOG(INFO) << "Listening on " << socket;
   if (!config_.group_socket.empty()) {
     ABSL_RETURN_IF_ERROR(

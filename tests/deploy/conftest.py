@@ -1,12 +1,9 @@
 """Fixtures that the tests of deploy/ share."""
 
-import contextlib
 import subprocess
-from collections.abc import Iterator
 from pathlib import Path
 
 import pytest
-from tools.postgres import Postgres
 
 from tools.cache import ROOT
 
@@ -19,9 +16,3 @@ def archive(tmp_path_factory) -> Path:
     (made,) = dist.iterdir()
     assert made.match("pqsign-*.tar.gz")
     return made
-
-
-@pytest.fixture(scope="session")
-def postgres() -> Iterator[Postgres]:
-    with contextlib.closing(Postgres()) as server:
-        yield server

@@ -8,7 +8,6 @@ import pytest
 
 from guarded import Guarded
 from harness import Daemon, NewDaemon
-from tools.postgres import Postgres
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -20,18 +19,6 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     marks = {mark.name for mark in metafunc.definition.iter_markers()}
     if "each_store" in marks and "sqlite_only" not in marks:
         metafunc.parametrize("new_daemon", ["sqlite", "postgres"], indirect=True)
-
-
-@pytest.fixture(scope="session")
-def postgres_server() -> Iterator[Postgres]:
-    with contextlib.closing(Postgres()) as server:
-        yield server
-
-
-@pytest.fixture
-def postgres(postgres_server: Postgres) -> Iterator[Postgres]:
-    yield postgres_server
-    postgres_server.drop_databases()
 
 
 @pytest.fixture

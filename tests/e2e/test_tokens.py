@@ -22,6 +22,15 @@ def test_a_repository_id_admits_both_of_githubs_subjects(guarded: Guarded) -> No
             assert outcome(api) == "PERMISSION_DENIED"
 
 
+def test_times_may_be_fractions_a_little_ahead_or_absent(guarded: Guarded) -> None:
+    guarded.start(guarded.job_rule("sign")).await_keys()
+    now = int(time.time()) + 0.5
+    for times in ({"iat": now, "nbf": now + 30, "exp": now + 300}, {"iat": None, "nbf": None}):
+        assert outcome(guarded.bearer(guarded.issuer.token(**times))) == "OK"
+    for times in ({"exp": now - 3}, {"iat": now + 300}):
+        assert outcome(guarded.bearer(guarded.issuer.token(**times))) == "UNAUTHENTICATED"
+
+
 def test_bad_tokens_are_refused(guarded: Guarded) -> None:
     issuer = guarded.issuer
     rsa, ec = issuer.keys
