@@ -152,7 +152,8 @@ def _scaling(figure: str, count: int, workers: int, rig: Rig) -> Round:
         readings: dict[str, float] = {}
         for name, server in random.sample(list(sets.items()), 2):
             callers = turns.BATCH_CALLERS * len(server.pids)
-            turn = turns.load(server, batch=turns.BATCH, concurrency=callers, duration=1)
+            # Long enough that the handshakes, of which replicas have more, count for little.
+            turn = turns.load(server, batch=turns.BATCH, concurrency=callers, duration=3)
             readings |= _readings(turn, name)
         ratio = readings["server_us"] / readings["one_server_us"]
         yield figure, backend, {"value": ratio, **dict(sorted(readings.items()))}
@@ -182,7 +183,7 @@ CASES: dict[str, tuple[Callable[[Rig], Round], int]] = {
     "overload": (_overload, 5),
     "footprint": (_footprint, 3),
     "ghz": (_ghz, 3),
-    "workers": (functools.partial(_scaling, "workers", 1, 2), 7),
-    "replicas": (functools.partial(_scaling, "replicas", 3, 1), 7),
+    "workers": (functools.partial(_scaling, "workers", 1, 2), 5),
+    "replicas": (functools.partial(_scaling, "replicas", 3, 1), 5),
     "database": (_database, 3),
 }
