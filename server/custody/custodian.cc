@@ -93,9 +93,7 @@ bool Custodian::sealed() const {
 }
 
 void Custodian::SealThisReplica() {
-  parts_->seal_desk.Await([this] {
-    if (!sealed()) parts_->keeper.Seal();
-  });
+  parts_->seal_desk.Await([this] { parts_->keeper.ObeySealing(); });
 }
 
 void Custodian::Describe(const Caller& caller, Done<SealState> done) {

@@ -123,6 +123,9 @@ absl::Status SealKeeper::AddShare(const ShareSpec& share) {
   ABSL_ASSIGN_OR_RETURN(const SealRecord record, CurrentSeal());
   ABSL_RETURN_IF_ERROR(CheckShare(share, record.seal, Points(shares_given_)));
   if (!root_.sealed()) return absl::OkStatus();
+  if (shares_given_ == 0) {
+    ABSL_RETURN_IF_ERROR(folder_.store().IgnorePastSealings());
+  }
   shamir::Point& point = Points(shares_given_ + 1).back();
   ABSL_RETURN_IF_ERROR(transport_.Open(kShareLabel, share.value, point.y));
   point.x = static_cast<uint8_t>(share.number);
@@ -145,9 +148,18 @@ void SealKeeper::Seal() {
 absl::Status SealKeeper::SealAllReplicas() {
   Seal();
   const absl::Status told = folder_.store().SealOtherReplicas();
-  if (told.ok()) return told;
+  if (told.ok()) return absl::OkStatus();
   return absl::UnavailableError(absl::StrCat(
       "this replica is sealed, but the others may not be: ", told.message()));
+}
+
+void SealKeeper::ObeySealing() {
+  // An unsealing that has only just begun still needs the transport key.
+  if (root_.sealed()) {
+    ForgetShares();
+  } else {
+    Seal();
+  }
 }
 
 absl::Status SealKeeper::Change(std::string_view seal_key, const SealInfo& seal,

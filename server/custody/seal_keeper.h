@@ -40,6 +40,7 @@ class SealKeeper {
   // Also forgets the shares given so far, and the transport key.
   void Seal();
   absl::Status SealAllReplicas();
+  void ObeySealing();  // Another replica's.
 
   // Each is one transaction.
   absl::Status Change(std::string_view seal_key, const SealInfo& seal,

@@ -212,7 +212,7 @@ Postgres::Results Postgres::ConnectAndExchange(
       if (!absl::IsUnavailable(results.status())) return results;
     }
   }
-  if (const absl::Status connected = Connect(); !connected.ok()) {
+  if (absl::Status connected = Connect(); !connected.ok()) {
     connection_.reset();
     return connected;
   }
