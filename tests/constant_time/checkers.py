@@ -62,7 +62,8 @@ def under_memory_sanitizer(folder, sources):
         cwd=ROOT,
         check=True,
     )
-    return ["env", f"MSAN_OPTIONS=exitcode={LEAK_STATUS}", program]
+    # It reads the other sanitizer's options too, and their exit status would win.
+    return ["env", "--unset=UBSAN_OPTIONS", f"MSAN_OPTIONS=exitcode={LEAK_STATUS}", program]
 
 
 def run(command, *arguments, stdin=b""):

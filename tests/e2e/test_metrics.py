@@ -82,7 +82,8 @@ def test_no_caller_creates_a_series(daemon: Daemon) -> None:
     assert "my-key" not in daemon.scrape()
 
 
-def test_the_manual_lists_exactly_the_metrics(daemon: Daemon) -> None:
+def test_the_manual_lists_exactly_the_metrics(new_daemon, postgres) -> None:
+    daemon = new_daemon(postgres=postgres).start()  # A replica has them all.
     served = set(re.findall(r"^# TYPE (pqsign_\w+) (\w+)", daemon.scrape(), re.MULTILINE))
     assert set(re.findall(r"^\| `(pqsign_\w+)` \| (\w+)", DOCS.read_text(), re.MULTILINE)) == served
 
