@@ -1,5 +1,6 @@
 """Reads a running process's memory, as root can."""
 
+import contextlib
 import os
 import re
 import sys
@@ -40,12 +41,21 @@ def mappings(pid: int) -> list[Mapping]:
 
 def writable_memory(pid: int) -> tuple[bytes, bytes]:
     """The ordinary and the locked. Not even root can read the pages of memfd_secret."""
+    # The heap may shrink between listing a mapping and reading it. Only a whole scan counts.
+    for _ in range(5):
+        with contextlib.suppress(OSError):
+            return _scan(pid)
+    return _scan(pid)
+
+
+def _scan(pid: int) -> tuple[bytes, bytes]:
     parts: dict[bool, list[bytes]] = {False: [], True: []}
     with Path(f"/proc/{pid}/mem").open("rb", buffering=0) as memory:
         for start, end, name, flags in mappings(pid):
             if "wr" in flags and "secretmem" not in name:
                 pages = os.pread(memory.fileno(), end - start, start)
-                assert len(pages) == end - start
+                if len(pages) != end - start:
+                    raise OSError(f"the mapping at {start:x} has shrunk")
                 parts["lo" in flags].append(pages.strip(b"\0"))
     return b"".join(parts[False]), b"".join(parts[True])
 
