@@ -43,7 +43,7 @@ class EncapsulationKey {
   // FIPS 203's ek.
   ByteView encoded() const;
 
-  // Bytes of ordinary heap that this key keeps alive, for sizing caches.
+  // Bytes of ordinary heap that this key keeps alive.
   size_t memory_size() const;
 
   // Bytes of randomness that one encapsulation takes.

@@ -21,6 +21,7 @@
 #include "core/internal/errors.h"
 #include "core/internal/kernels.h"
 #include "core/secret.h"
+#include "openssl/mem.h"
 
 namespace pqsign {
 namespace {
@@ -164,11 +165,9 @@ bool SigningKey::HasPrivateKey(ByteView private_key) const {
   if (!other.ok()) return false;
   bool same = false;
   CallAndWipe(kStorageSize, [&] {
-    uint8_t difference = 0;
-    for (size_t i = 0; i < kStorageSize; ++i) {
-      difference |= secret_.get()[i] ^ storage[i];
-    }
-    same = internal::Declassified(difference == 0);  // The caller is told.
+    // The caller is told.
+    same = internal::Declassified(
+               CRYPTO_memcmp(secret_.get(), storage.data(), kStorageSize)) == 0;
   });
   return same && absl::c_equal(verifying_key_.encoded(),
                                other->verifying_key_.encoded());

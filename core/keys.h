@@ -32,7 +32,8 @@ inline constexpr size_t kCoreStackSize = size_t{160} * 1024;
 class VerifyingKey {
  public:
   // Fails with InvalidArgument if `algorithm` does not sign, or `encoded` has
-  // the wrong length or holds a point that is not on its curve.
+  // the wrong length or an ECDSA point that is not on its curve. An Ed25519
+  // point is decoded with each signature, and a bad one verifies none.
   static absl::StatusOr<VerifyingKey> Parse(
       const Algorithm& algorithm, ByteView encoded,
       Backend backend = Backend::Fastest());
@@ -40,10 +41,10 @@ class VerifyingKey {
   const Algorithm& algorithm() const { return *algorithm_; }
   Backend backend() const { return backend_; }
 
-  // FIPS 204's pkEncode.
+  // FIPS 204's pkEncode, followed by a composite's classical key.
   ByteView encoded() const;
 
-  // Bytes of ordinary heap that this key keeps alive, for sizing caches.
+  // Bytes of ordinary heap that this key keeps alive.
   size_t memory_size() const { return memory_size_; }
 
  private:

@@ -18,11 +18,13 @@ namespace {
 // By what the CPU has, not by the back end: the C library's memcpy uses the
 // widest registers that there are.
 void WipeVectorRegisters() {
-#if defined(__x86_64__)
   if (__builtin_cpu_supports("avx512f")) {  // vzeroall leaves these.
     __asm__ volatile(
         ".irp n,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31\n"
         "vpxord %zmm\\n, %zmm\\n, %zmm\\n\n"
+        ".endr\n"
+        ".irp n,0,1,2,3,4,5,6,7\n"
+        "kxorw %k\\n, %k\\n, %k\\n\n"
         ".endr");
   }
   // Every vector register is the caller's to save, so none is named here.
@@ -34,7 +36,6 @@ void WipeVectorRegisters() {
         "pxor %xmm\\n, %xmm\\n\n"
         ".endr");
   }
-#endif
 }
 
 }  // namespace

@@ -127,8 +127,11 @@ class BatchRunner {
       SignJob& job = *jobs[i];
       job.signature = job.signature.first(tasks[i].signature_size);
       if (tasks[i].succeeded) continue;
-      job.status = absl::InternalError(absl::StrCat(
-          "no signature came of ", job.report.attempts, " attempts"));
+      job.status =
+          absl::InternalError(job.report.attempts < kMaxAttempts
+                                  ? "the classical half failed to sign"
+                                  : absl::StrCat("no signature came of ",
+                                                 kMaxAttempts, " attempts"));
     }
   }
 };

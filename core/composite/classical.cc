@@ -89,7 +89,7 @@ bool ClassicalPublicKey(const ClassicalScheme& scheme, const uint8_t* secret,
   if (!scheme.is_ecdsa()) {
     uint8_t unused[ED25519_PRIVATE_KEY_LEN];
     ED25519_keypair_from_seed(public_key, unused, secret);
-    Declassify(public_key, scheme.public_key_size);
+    Declassify(public_key, scheme.public_key_size);  // It is the public key.
     return true;
   }
   StackHeap heap;
@@ -105,7 +105,7 @@ bool ClassicalPublicKey(const ClassicalScheme& scheme, const uint8_t* secret,
   })));
   CHECK(EC_POINT_point2oct(group, point.get(), POINT_CONVERSION_UNCOMPRESSED,
                            public_key, scheme.public_key_size, nullptr));
-  Declassify(public_key, scheme.public_key_size);
+  Declassify(public_key, scheme.public_key_size);  // It is the public key.
   return true;
 }
 
@@ -164,7 +164,7 @@ size_t ClassicalSign(const ClassicalScheme& scheme, const uint8_t* secret,
       CBB_init_fixed(der.get(), signature, scheme.signature_size) &&
       ECDSA_SIG_marshal(der.get(), pair.get()) &&
       CBB_finish(der.get(), nullptr, &size);
-  return done ? Declassified(size) : 0;
+  return done ? Declassified(size) : 0;  // It is about to be published.
 }
 
 bool ClassicalVerify(const ClassicalScheme& scheme, const uint8_t* public_key,

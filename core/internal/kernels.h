@@ -27,11 +27,12 @@ inline constexpr uint8_t kShakeDomain = 0x1F;
 // The start of every expanded key. The rest has the back end's own layout.
 struct alignas(64) ExpandedKey {
   std::array<uint8_t, 64> tr;
-  // pkEncode, with room for its hash padding and for a vector to overrun.
+  // pkEncode, with room for its hash padding and for a vector to overrun. A
+  // composite's classical key replaces the padding.
   std::array<uint8_t, Level5::kPublicKeySize + kShake256Rate + 64> encoded;
 };
 
-// The most tasks in one call.
+// The most tasks in one call. A call to sign needs at least one.
 inline constexpr size_t kMaxBatch = 64;
 
 // FIPS 204, Appendix C, allows a limit on attempts. By its errata, 821 are all

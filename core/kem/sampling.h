@@ -28,12 +28,6 @@ struct UniformRule {
   static constexpr bool kRarelyRejects = false;
 };
 
-// The nonce of A[i][j], which is element number i * kK + j, is j and then i.
-template <int kK>
-constexpr int MatrixNonce(int number) {
-  return (number / kK) << 8 | number % kK;
-}
-
 inline void ReadSample(const RejectionSampler<UniformRule>& sampler,
                        NttPoly& out) {
   FillInOrder(out, [&sampler](int i) {

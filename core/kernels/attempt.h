@@ -1,8 +1,18 @@
-// One pass through the loop of FIPS 204's Algorithm 7. Line numbers are the
-// standard's.
+// One pass through the loop of FIPS 204's Algorithm 7, by the standard's line
+// numbers. The whole algorithm is laid out as follows.
 //
-// The steps are in order. Each one that hashes returns a stream, which the
-// engine runs in a lane beside those of other attempts before the next step.
+//   1-5     s1, s2, NTT(t0) and A            private_key.h, once for each key
+//   6, 7    mu and rho''                     SignEngine::DeriveMaskSeeds
+//   8-10    for kappa = 0, l, 2l, ...        SignEngine::Open
+//   11        y = ExpandMask(rho'', kappa)     ExpandMask
+//   12-15     w = A y, w1 and c~               Commit
+//   16        c = SampleInBall(c~)             SampleChallenge
+//   17-30     z, r0, h and their checks        Respond
+//   31, 32  until an attempt passes          SignEngine::Decide
+//   33      sigEncode(c~, z, h)              Respond
+//
+// Each step that hashes returns a stream, which the engine runs in a lane
+// beside those of other attempts before the next step.
 
 #ifndef PQSIGN_CORE_KERNELS_ATTEMPT_H_
 #define PQSIGN_CORE_KERNELS_ATTEMPT_H_
@@ -80,7 +90,7 @@ class Attempt {
 
   Challenge<P::kTau>& challenge() { return c_; }
 
-  // Lines 18 to 33: writes the signature, or else says why there is none.
+  // Lines 17 to 30, and 33: writes the signature, or says why there is none.
   //
   // Timing shows which check failed, and in which polynomial. For an honest
   // mask, each coefficient fails with a probability that does not depend on
@@ -97,7 +107,7 @@ class Attempt {
       if (Reaches(P::kGamma2 - P::kBeta, value, r0[row])) return Rejection::kR0;
     }
 
-    // Lines 18, 20 and 23.
+    // Lines 18, 20 and 23: z = y + c s1.
     Poly z[P::kL];
     for (int column = 0; column < P::kL; ++column) {
       const SparseProduct<P> cs1(c_, secret.s1(column));
@@ -113,7 +123,8 @@ class Attempt {
     Declassify(r0, sizeof(r0));
     Declassify(w1_, sizeof(w1_));
 
-    // Lines 25 and 28. c t0 is far below q/2, so it comes out exact.
+    // Lines 17, 25 and 28. c t0 is far below q/2, so it comes out exact.
+    Poly(&low)[P::kK] = r0;  // Becomes w0 - c s2 + c t0.
     NttPoly c_hat;
     c_.Transform(1, c_hat);
     for (int row = 0; row < P::kK; ++row) {
@@ -122,15 +133,15 @@ class Attempt {
       Norm norm;
       for (int i = 0; i < kVectors; ++i) {
         norm.Add(ct0.Get(i));
-        r0[row].Set(i, r0[row].Get(i) + ct0.Get(i));
+        low[row].Set(i, r0[row].Get(i) + ct0.Get(i));
       }
       if (norm.AtLeast(P::kGamma2)) return Rejection::kCt0;
     }
 
-    // Lines 26 and 28.
+    // Lines 26 and 28: h marks where adding c t0 changes the high bits.
     HintWriter<P> hint;
     for (int row = 0; row < P::kK; ++row) {
-      if (!hint.AddRow(r0[row], w1_[row])) return Rejection::kHint;
+      if (!hint.AddRow(low[row], w1_[row])) return Rejection::kHint;
     }
 
     // Line 33: sigEncode, Algorithm 26.

@@ -57,6 +57,7 @@ class Challenge {
  private:
   static constexpr int kSignsUnread = -1;
   static constexpr int kFirst = kN - kTau;
+  static_assert(kTau <= 64);  // signs_ has a bit for each term.
 
   // Lines 4 and 7 to 10. Rejections are unpredictable, so it does not branch
   // on them.

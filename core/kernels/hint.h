@@ -43,6 +43,8 @@ class HintWriter {
   const uint8_t* bytes() const { return bytes_; }
 
  private:
+  static_assert(P::kOmega <= UINT8_MAX);  // A count is one byte.
+
   uint8_t bytes_[P::kHintSize] = {};
   int count_ = 0;
   int rows_ = 0;

@@ -232,8 +232,9 @@ constexpr int Transformed(int i) {
   ntt::Pass<ntt::kForward, false>(&out, &out);
 }
 
-// Takes magnitudes below q, and gives them below q/2. Sums are never reduced,
-// so they reach 256q, which just fits 32 bits.
+// Takes magnitudes below q, and gives them below q/2. Sums are never reduced.
+// A sum of inputs reaches 256q, which just fits 32 bits. A sum of products,
+// each below 5q/4, has at most 128 terms.
 [[gnu::noinline]] inline void InverseNtt(const NttProduct& in, Poly& out) {
   static_assert(int64_t{kN} * kQ <= INT32_MAX);
   ntt::Pass<ntt::kInverse, false>(&in, &out);

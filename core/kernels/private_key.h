@@ -145,6 +145,7 @@ KeyFault ImportKey(const uint8_t* encoded, void* memory,
       t0_error.Add((1 << (kD - 1)) - Unpack<kD>(packed, i) - t0.Get(i));
     }
   });
+  // The caller is told.
   if (Declassified(t0_error.AtLeast(1))) return KeyFault::kWrongT0;
 
   uint8_t claimed_tr[S::kTrSize];

@@ -63,9 +63,8 @@ class PublicKeyExpansion {
   template <class EncodeRow>
   void Run(EncodeRow encode_row) {
     const auto start = [this](int lane) {
-      return hash_.Start(lanes_, lane) || matrix_.Start(lane, [](int number) {
-        return (number / S::kL) << 8 | number % S::kL;
-      });
+      return hash_.Start(lanes_, lane) ||
+             matrix_.Start(lane, MatrixNonce<S::kL>);
     };
     lanes_.Run(start, [&](int lane) {
       if (hash_.Finish(lanes_, lane)) return;

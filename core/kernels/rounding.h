@@ -34,6 +34,7 @@ PQSIGN_INLINE Split Decompose(I32 r) {
   constexpr int32_t kOdd = 2 * P::kGamma2 >> kShift;
   constexpr int32_t kReciprocal = (1 << 24) / kOdd + 1;
   static_assert((kQ >> kShift) * (kReciprocal * kOdd - (1 << 24)) < 1 << 24);
+  static_assert(int64_t{kQ >> kShift} * kReciprocal <= INT32_MAX);
 
   // With r in [-gamma2, q - gamma2), the standard's special case is simply the
   // negative r, whose high part is 0 and whose low part is r.

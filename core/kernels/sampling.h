@@ -29,6 +29,12 @@ PQSIGN_INLINE void WriteSeedBlock(const uint8_t* seed, int nonce,
   Pad<kRate>(block, kSeedBytes + 2);
 }
 
+// The nonce of A[i][j], which is element i * kColumns + j, is j and then i.
+template <int kColumns>
+constexpr int MatrixNonce(int number) {
+  return (number / kColumns) << 8 | number % kColumns;
+}
+
 // Cuts a stream into fields of Rule::kBits bits, and keeps the first 256 whose
 // bits under Rule::kMask are below Rule::kBound.
 template <class Rule>
@@ -97,6 +103,7 @@ struct UniformRule {
 // RejBoundedPoly, with CoeffFromHalfByte (Algorithm 15).
 template <int kEta>
 struct BoundedRule {
+  static_assert(kEta == 2 || kEta == 4);
   static constexpr size_t kSeedBytes = kLongSeedSize;
   static constexpr size_t kRate = kShake256Rate;
   static constexpr int kFirstBlocks = kEta == 2 ? 1 : 2;

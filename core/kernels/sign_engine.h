@@ -49,10 +49,12 @@ class SignEngine {
   // Undecided attempts of one request that may commit. A spare lane is free,
   // but committing is not, so this is only what it takes to use the lanes.
   static constexpr uint32_t kMaxCommitted = kLanes >= 8 ? 2 : 1;
+  // kappa has two bytes, and a mask that repeated would give up the key.
+  static_assert((kMaxAttempts + kSlots) * P::kL <= 1 << 16);
 
   struct Request {
     SignTask* task;
-    uint8_t mask_seed[kLongSeedSize];
+    uint8_t mask_seed[kLongSeedSize];  // rho''.
     uint32_t opened;  // Attempts so far. The report counts the decided ones.
     bool finished;
 
@@ -118,15 +120,18 @@ class SignEngine {
         begin(lane);
       }
     });
+    // Round 3's randomized mode, for its known answers, has no line 7.
+    for (Request& request : std::span(requests_).first(tasks_.size())) {
+      if (!S::kAlwaysHashesRnd && request.task->rnd_is_mask_seed) {
+        std::memcpy(request.mask_seed, request.task->rnd, kLongSeedSize);
+      }
+    }
   }
 
   // Puts the next request of the batch in `place`, if there is one.
   bool Admit(Request*& place) {
     if (admitted_ == tasks_.size()) return false;
     place = &requests_[admitted_++];
-    if (!S::kAlwaysHashesRnd && place->task->rnd_is_mask_seed) {
-      std::memcpy(place->mask_seed, place->task->rnd, kLongSeedSize);
-    }
     place->opened = 0;
     place->finished = false;
     return true;
