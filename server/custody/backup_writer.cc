@@ -8,7 +8,6 @@
 #include "absl/status/status.h"
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
-#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
 #include "absl/time/time.h"
@@ -98,8 +97,7 @@ absl::StatusOr<std::string> BackupWriter::SealChunk(SealingKey root_key) {
       chunk += record.Serialize();
       ++summary_.saved;
     } else if (summary_.damaged++ == 0) {
-      summary_.first_damaged =
-          absl::CHexEscape(record.name.substr(0, kMaxKeyNameSize));
+      summary_.first_damaged = PrintableName(record.name);
     }
   }
   return Seal(backup_key.bytes(), ChunkData(chunks_++), AsBytes(chunk));

@@ -14,7 +14,6 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
-#include "absl/time/clock.h"
 #include "absl/time/time.h"
 #include "core/bytes.h"
 #include "core/kem.h"
@@ -109,7 +108,7 @@ absl::StatusOr<RestoreSummary> Restorer::Finish() {
       ABSL_ASSIGN_OR_RETURN(
           const std::vector<KeyRecord> records,
           OpenChunk(sealed, number++, backup_key.bytes(), root->key(),
-                    absl::Now() + destroy_delay_));
+                    folder_.store().Now() + destroy_delay_));
       ABSL_ASSIGN_OR_RETURN(const int64_t added, merge(records));
       summary.restored += added;
       summary.kept += std::ssize(records) - added;

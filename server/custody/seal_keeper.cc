@@ -19,6 +19,7 @@
 #include "core/secret.h"
 #include "formats/custody.h"
 #include "formats/shamir.h"
+#include "openssl/mem.h"
 #include "server/custody/backup_format.h"
 #include "server/custody/seal_state.h"
 #include "server/keys/root_key.h"
@@ -201,8 +202,17 @@ absl::StatusOr<SealRecord> SealKeeper::Authorize(std::string_view seal_key) {
   ABSL_RETURN_IF_ERROR(transport_.Open(kSealKeyLabel, seal_key, key.bytes()));
   ABSL_ASSIGN_OR_RETURN(SealRecord record, folder_.store().ReadSeal());
   StackKey root_key;
-  if (record.OpenRootKey(key.bytes(), root_key.bytes())) return record;
-  return WrongSecret(record.seal);
+  if (!record.OpenRootKey(key.bytes(), root_key.bytes())) {
+    return WrongSecret(record.seal);
+  }
+  // Whoever can write the store can put a seal of their own in it.
+  if (CRYPTO_memcmp(root_key.bytes().data(), root_.key().data(),
+                    kSealingKeySize) != 0) {
+    return absl::DataLossError(
+        "the stored seal holds another root key than this daemon's: it was "
+        "replaced or tampered with");
+  }
+  return record;
 }
 
 absl::Status SealKeeper::UnsealWith(SealingKey seal_key) {

@@ -37,8 +37,7 @@ class SealKeeper {
   // and forgets them all.
   absl::Status AddShare(const ShareSpec& share);
 
-  // Also forgets the shares given so far, and the transport key.
-  void Seal();
+  // These also forget the shares given so far, and the transport key.
   absl::Status SealAllReplicas();
   void ObeySealing();  // Another replica's.
 
@@ -48,11 +47,12 @@ class SealKeeper {
   absl::Status SetRecoveryKey(std::string_view seal_key,
                               std::string_view public_key);
 
-  // Returns the record that `seal_key` opens. Unlike the rest, it may be called
-  // on any LockedThread.
+  // Returns the record, if `seal_key` opens it to the root key in use. It needs
+  // a Hold and, unlike the rest, may be called on any LockedThread.
   absl::StatusOr<SealRecord> Authorize(std::string_view seal_key);
 
  private:
+  void Seal();
   absl::Status UnsealWith(SealingKey seal_key);
 
   // Forgets the shares given so far, if another replica has changed the seal.

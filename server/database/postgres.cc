@@ -65,35 +65,6 @@ std::string OneLine(std::string_view text) {
       absl::StrSplit(text, absl::ByAsciiWhitespace(), absl::SkipEmpty()), " ");
 }
 
-// libpq's own errors would quote a part of a password that it has misread.
-absl::Status CheckConninfo(const std::string& conninfo) {
-  const std::unique_ptr<PQconninfoOption, decltype(&PQconninfoFree)> options(
-      PQconninfoParse(conninfo.c_str(), nullptr), PQconninfoFree);
-  absl::Status malformed = absl::InvalidArgumentError(
-      "--database is not a connection string. Write libpq's options as "
-      "name=value, quoting a value with spaces, or a postgresql:// URI, "
-      "percent-encoding each @ / and % in a password");
-  if (options == nullptr) return malformed;
-  for (const auto* given = options.get(); given->keyword != nullptr; ++given) {
-    if (given->val == nullptr) continue;
-    const std::string_view name = given->keyword;
-    const std::string_view value = given->val;
-    if ((name == "host" && value.find('@', 1) != std::string_view::npos) ||
-        (name == "port" &&
-         value.find_first_not_of("0123456789,") != std::string_view::npos)) {
-      return malformed;
-    }
-    for (const auto& [fixed_name, fixed_value] : kFixedOptions) {
-      if (name == fixed_name && value != fixed_value) {
-        return absl::InvalidArgumentError(
-            absl::StrCat("--database has ", name, "=", absl::CHexEscape(value),
-                         ", but it is always ", fixed_value));
-      }
-    }
-  }
-  return absl::OkStatus();
-}
-
 // Its first line. With none, libpq looks in its usual places.
 absl::StatusOr<std::string> ReadPassword(const std::filesystem::path& path) {
   if (path.empty()) return std::string();
@@ -170,6 +141,34 @@ class ResultRow final : public Database::Row {
 
 }  // namespace
 
+absl::Status CheckConninfo(const std::string& conninfo) {
+  const std::unique_ptr<PQconninfoOption, decltype(&PQconninfoFree)> options(
+      PQconninfoParse(conninfo.c_str(), nullptr), PQconninfoFree);
+  absl::Status malformed = absl::InvalidArgumentError(
+      "--database is not a connection string. Write libpq's options as "
+      "name=value, quoting a value with spaces, or a postgresql:// URI, "
+      "percent-encoding each @ / and % in a password");
+  if (options == nullptr) return malformed;
+  for (const auto* given = options.get(); given->keyword != nullptr; ++given) {
+    if (given->val == nullptr) continue;
+    const std::string_view name = given->keyword;
+    const std::string_view value = given->val;
+    if ((name == "host" && value.find('@', 1) != std::string_view::npos) ||
+        (name == "port" &&
+         value.find_first_not_of("0123456789,") != std::string_view::npos)) {
+      return malformed;
+    }
+    for (const auto& [fixed_name, fixed_value] : kFixedOptions) {
+      if (name == fixed_name && value != fixed_value) {
+        return absl::InvalidArgumentError(
+            absl::StrCat("--database has ", name, "=", absl::CHexEscape(value),
+                         ", but it is always ", fixed_value));
+      }
+    }
+  }
+  return absl::OkStatus();
+}
+
 void Postgres::Close::operator()(PGconn* connection) const {
   PQfinish(connection);
 }
@@ -220,7 +219,6 @@ Postgres::Results Postgres::ConnectAndExchange(
 }
 
 absl::Status Postgres::Connect() {
-  ABSL_RETURN_IF_ERROR(CheckConninfo(server_->conninfo));
   ABSL_ASSIGN_OR_RETURN(const std::string password,
                         ReadPassword(server_->password_file));
   // The last value of an option counts, and dbname stands for the whole string.

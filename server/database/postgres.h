@@ -19,6 +19,10 @@ struct pg_result;
 
 namespace pqsign {
 
+// Call it before connecting: libpq's own errors would quote a part of a
+// password that it has misread.
+absl::Status CheckConninfo(const std::string& conninfo);
+
 // What a daemon's connections to one server share.
 struct PostgresServer {
   std::string conninfo;  // As libpq takes it.

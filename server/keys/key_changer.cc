@@ -14,7 +14,6 @@
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
-#include "absl/time/clock.h"
 #include "absl/time/time.h"
 #include "core/secret.h"
 #include "formats/audit/entry.h"
@@ -90,7 +89,7 @@ absl::StatusOr<std::vector<KeyInfo>> KeyChanger::Apply(std::string_view name,
 // A scheduled version is never resident, so the cache needs no attention.
 absl::Status KeyChanger::DestroyDue() {
   Store& store = keyring_.folder().store();
-  const int64_t now = absl::ToUnixNanos(absl::Now());
+  const int64_t now = absl::ToUnixNanos(store.Now());
   for (size_t damaged = 0;;) {
     ABSL_RETURN_IF_ERROR(keyring_.folder().root().CheckUnsealed());
     ABSL_ASSIGN_OR_RETURN(const std::vector<KeyRecord> due,
@@ -109,11 +108,9 @@ absl::Status KeyChanger::DestroyDue() {
 absl::StatusOr<std::vector<KeyInfo>> KeyChanger::Plan(
     std::string_view name, uint32_t version, KeyChange change,
     std::vector<KeyRecord>& changed) {
-  ABSL_ASSIGN_OR_RETURN(std::vector<KeyRecord> records, Select(name, version));
+  ABSL_ASSIGN_OR_RETURN(std::vector<Version> selected, Select(name, version));
   std::vector<KeyInfo> versions;
-  for (KeyRecord& record : records) {
-    ABSL_ASSIGN_OR_RETURN(KeyInfo info,
-                          keyring_.records().Authenticate(record));
+  for (auto& [record, info] : selected) {
     const KeyState next = NextState(info.state, change, version == kWholeKey);
     if (next != info.state) {
       ABSL_ASSIGN_OR_RETURN(info, Move(record, next));
@@ -174,20 +171,25 @@ absl::Status KeyChanger::DestroySome(int64_t now, size_t& damaged) {
 
 // Never empty. A damaged version, which cannot be used, does not stand in the
 // way of changing the others.
-absl::StatusOr<std::vector<KeyRecord>> KeyChanger::Select(std::string_view name,
-                                                          uint32_t version) {
+absl::StatusOr<std::vector<KeyChanger::Version>> KeyChanger::Select(
+    std::string_view name, uint32_t version) {
   Records& records = keyring_.records();
+  std::vector<Version> selected;
   if (version == kWholeKey) {
     ABSL_ASSIGN_OR_RETURN(std::vector<KeyRecord> live,
                           keyring_.folder().store().ListLiveVersions(name),
                           StoreFailed(_));
-    std::erase_if(live, [&](const KeyRecord& record) {
-      return record.name != name || !records.Authenticate(record).ok();
-    });
-    if (!live.empty()) return live;
+    for (KeyRecord& record : live) {
+      if (record.name != name) continue;
+      absl::StatusOr<KeyInfo> info = records.Authenticate(record);
+      if (info.ok()) selected.push_back({std::move(record), *std::move(info)});
+    }
+    if (!selected.empty()) return selected;
   }
   ABSL_ASSIGN_OR_RETURN(KeyRecord record, records.Find(name, version));
-  return std::vector{std::move(record)};
+  ABSL_ASSIGN_OR_RETURN(KeyInfo info, records.Authenticate(record));
+  selected.push_back({std::move(record), std::move(info)});
+  return selected;
 }
 
 absl::StatusOr<KeyInfo> KeyChanger::Move(KeyRecord& record, KeyState state) {
@@ -201,7 +203,8 @@ absl::StatusOr<KeyInfo> KeyChanger::Move(KeyRecord& record, KeyState state) {
   } else if (!IsScheduled(state)) {
     record.destroy_at = KeyRecord::kNever;
   } else if (!IsScheduled(was.info.state)) {
-    record.destroy_at = absl::ToUnixNanos(absl::Now() + destroy_delay_);
+    record.destroy_at =
+        absl::ToUnixNanos(keyring_.folder().store().Now() + destroy_delay_);
   }
   records.Close(record, was.secret);
   return records.Authenticate(record);

@@ -35,8 +35,13 @@ class KeyChanger {
   absl::Status DestroyDue();
 
  private:
-  absl::StatusOr<std::vector<KeyRecord>> Select(std::string_view name,
-                                                uint32_t version);
+  struct Version {
+    KeyRecord record;
+    KeyInfo info;
+  };
+
+  absl::StatusOr<std::vector<Version>> Select(std::string_view name,
+                                              uint32_t version);
 
   // Returns what Apply will, and adds the records that it must write.
   absl::StatusOr<std::vector<KeyInfo>> Plan(std::string_view name,

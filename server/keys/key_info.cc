@@ -1,6 +1,7 @@
 #include "server/keys/key_info.h"
 
 #include <algorithm>
+#include <string>
 #include <string_view>
 
 #include "absl/status/status.h"
@@ -14,6 +15,10 @@ absl::Status KeyInfo::CheckEnabled() const {
   if (state == KeyState::kEnabled) return absl::OkStatus();
   return absl::FailedPreconditionError(absl::StrCat(
       "version ", version, " of key \"", name, "\" is ", InWords(state)));
+}
+
+std::string PrintableName(std::string_view name) {
+  return absl::CHexEscape(name.substr(0, kMaxKeyNameSize));
 }
 
 absl::Status CheckKeyName(std::string_view name) {

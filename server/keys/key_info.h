@@ -65,6 +65,9 @@ struct KeySpec {
 // to put in a log or a message as it is.
 absl::Status CheckKeyName(std::string_view name);
 
+// For a name that may be damaged, and so hold anything.
+std::string PrintableName(std::string_view name);
+
 }  // namespace pqsign
 
 #endif  // PQSIGN_SERVER_KEYS_KEY_INFO_H_

@@ -84,6 +84,9 @@ class Keyring {
                                  const KeyForms& forms,
                                  const BlockPool::Block& slot);
 
+  // Whether other daemons change the store too.
+  bool has_replicas() const { return folder_.shared_store() != nullptr; }
+
   DataFolder& folder() { return folder_; }
   Lease& lease() { return lease_; }  // On what FindResident returns.
   Records& records() { return records_; }

@@ -75,6 +75,7 @@ PostgresStore::PostgresStore(const std::shared_ptr<PostgresServer>& server)
 absl::StatusOr<std::unique_ptr<PostgresStore>> PostgresStore::Open(
     const std::string& conninfo, const std::filesystem::path& password_file,
     const Keeper& keeper) {
+  ABSL_RETURN_IF_ERROR(CheckConninfo(conninfo));
   auto store = absl::WrapUnique(new PostgresStore(
       std::make_shared<PostgresServer>(conninfo, password_file)));
   Postgres& database = store->scout_;
@@ -89,6 +90,7 @@ absl::StatusOr<std::unique_ptr<PostgresStore>> PostgresStore::Open(
                         CannotOpen(kWhere, _));
   store->store_id_ = position.store_id;
   store->sealed_at_ = position.sealed_at;
+  store->now_ = position.time;
   ABSL_ASSIGN_OR_RETURN(const SealRecord seal, SelectSeal(database),
                         CannotOpen(kWhere, _));
   ABSL_RETURN_IF_ERROR(keeper.unseal(seal));
@@ -162,26 +164,31 @@ absl::StatusOr<PostgresStore::Position> PostgresStore::ReadPosition(
     Database& database) {
   Position position;
   bool is_standby = false;  // A pooler can hide that from libpq.
-  ABSL_RETURN_IF_ERROR(database.Run(
-      "SELECT store_id, revision, sealed_at, format, pg_is_in_recovery() "
-      "FROM replication, store",
-      {}, [&](const Row& row) {
-        position = {row.Bytes(0), row.Integer(1), row.Integer(2),
-                    row.Integer(3)};
-        is_standby = row.Integer(4) != 0;
-      }));
+  ABSL_RETURN_IF_ERROR(
+      database.Run("SELECT store_id, revision, sealed_at, format, "
+                   "(extract(epoch FROM clock_timestamp()) * 1e9)::bigint, "
+                   "pg_is_in_recovery() "
+                   "FROM replication, store",
+                   {}, [&](const Row& row) {
+                     position = {row.Bytes(0), row.Integer(1), row.Integer(2),
+                                 row.Integer(3), row.Integer(4)};
+                     is_standby = row.Integer(5) != 0;
+                   }));
   if (is_standby) return absl::UnavailableError("the database is a standby");
   ABSL_RETURN_IF_ERROR(CheckFormat(position.format));
   return position;
 }
 
 absl::StatusOr<PostgresStore::Position> PostgresStore::CheckedPosition(
-    Database& database) const {
+    Database& database) {
   ABSL_ASSIGN_OR_RETURN(Position position, ReadPosition(database));
-  if (position.store_id == store_id_) return position;
   // A key put there under this root key could never be opened again.
-  return absl::FailedPreconditionError(
-      "the database now holds another store than this daemon opened");
+  if (position.store_id != store_id_) {
+    return absl::FailedPreconditionError(
+        "the database now holds another store than this daemon opened");
+  }
+  now_ = position.time;
+  return position;
 }
 
 absl::Status PostgresStore::TakeTurn(Database& writer) {

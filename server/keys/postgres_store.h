@@ -4,6 +4,7 @@
 #ifndef PQSIGN_SERVER_KEYS_POSTGRES_STORE_H_
 #define PQSIGN_SERVER_KEYS_POSTGRES_STORE_H_
 
+#include <atomic>
 #include <cstdint>
 #include <filesystem>
 #include <memory>
@@ -14,6 +15,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "absl/time/time.h"
 #include "server/database/database.h"
 #include "server/database/postgres.h"
 #include "server/keys/store.h"
@@ -40,6 +42,9 @@ class PostgresStore final : public Store {
   // For one thread. While it finds the server away, all else fails at once.
   absl::StatusOr<News> Poll();
 
+  // The database's, as of the last poll or the start of the last write.
+  absl::Time Now() const override { return absl::FromUnixNanos(now_); }
+
   // Old rows are PostgreSQL's to vacuum, and stay in its write-ahead log.
   absl::Status Purge() override { return absl::OkStatus(); }
 
@@ -47,12 +52,13 @@ class PostgresStore final : public Store {
   absl::Status IgnorePastSealings() override;
 
  private:
-  // The one row of the table `replication`, and the store's format.
+  // The one row of the table `replication`, the store's format, and the time.
   struct Position {
     std::string store_id;
     int64_t revision = 0;
     int64_t sealed_at = 0;
     int64_t format = 0;
+    int64_t time = 0;
   };
 
   explicit PostgresStore(const std::shared_ptr<PostgresServer>& server);
@@ -61,7 +67,7 @@ class PostgresStore final : public Store {
   static absl::StatusOr<Position> ReadPosition(Database& database);
 
   // Fails if the database now holds another store, or a newer format.
-  absl::StatusOr<Position> CheckedPosition(Database& database) const;
+  absl::StatusOr<Position> CheckedPosition(Database& database);
 
   // Whether it is later than any noted before.
   bool NoteSealing(int64_t time);
@@ -73,6 +79,7 @@ class PostgresStore final : public Store {
   const std::shared_ptr<PostgresServer> server_;
   Postgres scout_;
   std::string store_id_;
+  std::atomic<int64_t> now_ = 0;
 
   // As of the last poll.
   uint64_t epoch_ = 0;

@@ -45,8 +45,6 @@ struct KeyRecord {
 
   bool Has(int64_t flag) const { return (flags & flag) != 0; }
 
-  bool operator==(const KeyRecord&) const = default;
-
   std::string name;
   int64_t version = 0;
   std::string algorithm;

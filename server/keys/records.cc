@@ -13,7 +13,6 @@
 #include "absl/status/status.h"
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
-#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "absl/time/time.h"
 #include "core/algorithm.h"
@@ -29,11 +28,6 @@ namespace {
 absl::Status Alarm(absl::StatusCode code, std::string_view message) {
   LOG_EVERY_N_SEC(ERROR, 1) << message;
   return {code, message};
-}
-
-// A damaged name may hold anything.
-std::string PrintableName(const KeyRecord& record) {
-  return absl::CHexEscape(record.name.substr(0, kMaxKeyNameSize));
 }
 
 // `record` is authentic, but a newer daemon may have written it.
@@ -74,7 +68,7 @@ absl::Status StoreFailed(const absl::Status& cause) {
 absl::Status Damaged(const KeyRecord& record, std::string_view symptom) {
   return Alarm(absl::StatusCode::kDataLoss,
                absl::StrCat("the stored record of key \"",
-                            PrintableName(record), "\" ", symptom));
+                            PrintableName(record.name), "\" ", symptom));
 }
 
 absl::StatusOr<KeyRecord> Records::Find(std::string_view name,
@@ -168,7 +162,7 @@ KeyPage Records::ToPage(std::span<const KeyRecord> records) {
     if (absl::StatusOr<Opened> opened = Open(record, buffer); opened.ok()) {
       page.keys.push_back(std::move(opened->info));
     } else {
-      page.unusable.push_back({PrintableName(record), opened.status()});
+      page.unusable.push_back({PrintableName(record.name), opened.status()});
     }
   }
   return page;

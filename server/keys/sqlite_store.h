@@ -10,6 +10,8 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "absl/time/clock.h"
+#include "absl/time/time.h"
 #include "server/database/database.h"
 #include "server/keys/seal_record.h"
 #include "server/keys/store.h"
@@ -25,6 +27,8 @@ class SqliteStore final : public Store {
   // Refusing one that exists changes no file.
   static absl::StatusOr<std::unique_ptr<SqliteStore>> Open(
       const std::filesystem::path& path, const Keeper& keeper);
+
+  absl::Time Now() const override { return absl::Now(); }
 
   // Empties the write-ahead log, which is the only place that has old copies.
   absl::Status Purge() override;

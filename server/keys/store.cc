@@ -156,10 +156,7 @@ Store::Rows Store::ListDue(int64_t time, size_t skip, size_t limit) {
       {time, static_cast<int64_t>(limit), static_cast<int64_t>(skip)});
 }
 
-absl::StatusOr<SealRecord> Store::ReadSeal() {
-  const std::scoped_lock lock(reader_mutex_);
-  return SelectSeal(*reader_);
-}
+absl::StatusOr<SealRecord> Store::ReadSeal() { return Read(SelectSeal); }
 
 absl::Status Store::CheckFormat(int64_t format) {
   if (format < 1) return absl::DataLossError("it has no single format number");
@@ -220,11 +217,6 @@ absl::Status Store::Write(absl::FunctionRef<absl::Status(Database&)> body) {
   });
 }
 
-absl::Status Store::Read(absl::FunctionRef<absl::Status(Database&)> body) {
-  const std::scoped_lock lock(reader_mutex_);
-  return body(*reader_);
-}
-
 absl::Status Store::RunAlone(const char* sql) {
   const std::scoped_lock lock(writer_mutex_, reader_mutex_);
   return writer_->Run(sql);
@@ -274,12 +266,13 @@ absl::StatusOr<int64_t> Store::MergeSome(std::span<const KeyRecord> records) {
 
 Store::Rows Store::Select(const char* sql,
                           const Database::Arguments& arguments) {
-  const std::scoped_lock lock(reader_mutex_);
-  std::vector<KeyRecord> records;
-  ABSL_RETURN_IF_ERROR(reader_->Run(sql, arguments, [&](const Row& row) {
-    records.push_back(ToRecord(row));
-  }));
-  return records;
+  return Read([&](Database& reader) -> Rows {
+    std::vector<KeyRecord> records;
+    ABSL_RETURN_IF_ERROR(reader.Run(sql, arguments, [&](const Row& row) {
+      records.push_back(ToRecord(row));
+    }));
+    return records;
+  });
 }
 
 }  // namespace pqsign

@@ -15,6 +15,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "absl/time/time.h"
 #include "server/database/database.h"
 #include "server/keys/record.h"
 #include "server/keys/seal_record.h"
@@ -73,6 +74,9 @@ class Store {
 
   absl::StatusOr<SealRecord> ReadSeal();
 
+  // The clock that destructions run by, which is the same for all replicas.
+  virtual absl::Time Now() const = 0;
+
   // Removes the old copies of changed records, as far as the database allows.
   virtual absl::Status Purge() = 0;
 
@@ -97,7 +101,10 @@ class Store {
   // Runs `body` in its turn to write, and commits if it succeeds.
   absl::Status Write(absl::FunctionRef<absl::Status(Database&)> body);
 
-  absl::Status Read(absl::FunctionRef<absl::Status(Database&)> body);
+  auto Read(auto body) {
+    const std::scoped_lock lock(reader_mutex_);
+    return body(*reader_);
+  }
 
   // Runs `sql` outside a transaction, while no read or write is under way.
   absl::Status RunAlone(const char* sql);

@@ -63,8 +63,9 @@ class BatchCall final : public UnaryCall<Request, Response>, private Task {
         door_.items.Add(operation.status.code());
         // That is no fault of the item. Only a failed call is sent on to
         // another replica.
-        if (absl::IsUnavailable(operation.status))
+        if (absl::IsUnavailable(operation.status)) {
           outcome.Update(operation.status);
+        }
       }
       ++result;
     }

@@ -133,9 +133,8 @@ absl::Status Worker::Prepare(Operation& operation) {
   auto* verify = std::get_if<VerifyStep>(&operation.step);
   if (verify != nullptr && operation.version == kWholeKey) {
     // Another replica may have rotated it a moment ago.
-    verify->has_other_versions =
-        !key.ok() || (*key)->info.version > 1 ||
-        workshop_.keyring.folder().shared_store() != nullptr;
+    verify->has_other_versions = !key.ok() || (*key)->info.version > 1 ||
+                                 workshop_.keyring.has_replicas();
     if (verify->has_other_versions && role_ == Role::kColdKeys) {
       return VerifyWithEachVersion(operation);
     }

@@ -171,6 +171,9 @@ class Daemon:
             check=False,
         )
 
+    def is_ready(self) -> bool:
+        return self.cli("health").returncode == 0
+
     def connect(
         self, target: str | None = None, credentials: object = None, **settings: int
     ) -> Api:

@@ -95,10 +95,6 @@ def signatures(replica: Daemon) -> int:
     return sum(path.read_bytes().count(b'"mu"') for path in replica.audit_dir.glob("*.jsonl"))
 
 
-def is_ready(replica: Daemon) -> bool:
-    return replica.cli("health").returncode == 0
-
-
 def make_keys(cluster: Cluster, acknowledged: list, done: threading.Event) -> None:
     """On each replica in turn, whatever its state."""
     calls = []
@@ -136,9 +132,9 @@ def play_mishaps(cluster: Cluster) -> None:
         one.api.DisableKey(name="leaked")  # It may have to wait out the lock of the third.
         time.sleep(max(0, cut_at + cluster.lease - time.monotonic()))
         assert three.api.begin("Sign", key="leaked", message=b"").code().name == "UNAVAILABLE"
-        assert not is_ready(three)
+        assert not three.is_ready()
         time.sleep(0.5)
-    wait_until(lambda: is_ready(three), "the healing")
+    wait_until(three.is_ready, "the healing")
     assert three.api.begin("Sign", key="leaked", message=b"").code().name == "FAILED_PRECONDITION"
     cluster.wait_until_all_sign()
 

@@ -40,10 +40,6 @@ def signs(daemon: Daemon) -> bool:
     return daemon.api.begin("Sign", **ITEM).code() == grpc.StatusCode.OK
 
 
-def is_ready(daemon: Daemon) -> bool:
-    return daemon.cli("health").returncode == 0
-
-
 def assert_within_a_second(condition: Callable[[], bool]) -> None:
     deadline = time.monotonic() + 1
     while True:
@@ -155,6 +151,29 @@ def test_one_replica_destroys_a_key_and_records_it(
     assert stored_format.secret(pair[1], "a") == bytes(32)
 
 
+def test_destruction_runs_by_the_databases_clock(new_daemon: NewDaemon, postgres: Postgres) -> None:
+    daemon = new_daemon(postgres=postgres)
+
+    def set_clock(hours_behind: int) -> None:
+        sql(
+            daemon,
+            "CREATE OR REPLACE FUNCTION clock_timestamp() RETURNS timestamptz "
+            f"RETURN pg_catalog.clock_timestamp() - interval '{hours_behind} hours'",
+        )
+
+    set_clock(hours_behind=24)
+    sql(daemon, f"ALTER DATABASE {daemon.database} SET search_path = public, pg_catalog")
+    flags = ("--destroy-delay-seconds", "3600")
+    daemon.start(*flags).api.KeyGen(name="a")
+    [doomed] = daemon.api.DestroyKey(name="a").versions
+    assert doomed.destroy_time == pytest.approx(time.time() - 23 * 3600, abs=120)
+    assert daemon.stop() == 0
+    daemon.start(*flags).api.KeyGen(name="b")  # It takes its turn after the first sweep.
+    assert daemon.api.GetKey(name="a").key.state == SCHEDULED
+    set_clock(hours_behind=22)
+    wait_until(lambda: daemon.api.GetKey(name="a").key.state == DESTROYED, "the destruction")
+
+
 def test_sealing_one_seals_all_and_each_is_unsealed_alone(pair: Pair) -> None:
     one, two = pair
     for first, second in (pair, pair[::-1]):
@@ -256,7 +275,7 @@ def test_a_replica_signs_for_its_lease_and_then_recovers(
         for each in (one, two):
             with fails("UNAVAILABLE", "within its lease"):
                 each.api.Sign(**ITEM)
-            assert not is_ready(each)
+            assert not each.is_ready()
             assert each.metric("pqsign_lease_remaining_seconds") == 0
         assert cold.code().name == "UNAVAILABLE"
         wait_until(lambda: two.metric("pqsign_database_up") == 0, "the gauge")
@@ -265,7 +284,7 @@ def test_a_replica_signs_for_its_lease_and_then_recovers(
         with fails("UNAVAILABLE", "this replica is sealed, but the others may not be"):
             two.api.Seal()
 
-    wait_until(lambda: is_ready(one) and two.metric("pqsign_database_up"), "the recovery")
+    wait_until(lambda: one.is_ready() and two.metric("pqsign_database_up"), "the recovery")
     ok(two, "unseal")
     assert signs(one)
     assert signs(two)
@@ -310,4 +329,4 @@ def test_a_running_replica_writes_to_no_other_store(
     with fails("FAILED_PRECONDITION", cause):
         daemon.api.KeyGen(name="b")
     assert [key.name for key in all_keys(daemon.api)] == ["a"]
-    wait_until(lambda: not is_ready(daemon), "the lease's end")
+    wait_until(lambda: not daemon.is_ready(), "the lease's end")
