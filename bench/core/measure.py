@@ -22,6 +22,10 @@ class Entry(NamedTuple):
     operation: str
 
 
+def spawn(command: list[str | Path]) -> Worker:
+    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+
+
 @contextlib.contextmanager
 def start(commands: Mapping[str, list[str | Path]]) -> Iterator[dict[str, Worker]]:
     """Runs the workers on one core. They end when their input is closed."""
@@ -29,12 +33,7 @@ def start(commands: Mapping[str, list[str | Path]]) -> Iterator[dict[str, Worker
     with contextlib.ExitStack() as stack:
         os.sched_setaffinity(0, {max(cores)})  # The workers inherit this.
         stack.callback(os.sched_setaffinity, 0, cores)
-        yield {
-            name: stack.enter_context(
-                subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
-            )
-            for name, command in commands.items()
-        }
+        yield {name: stack.enter_context(spawn(command)) for name, command in commands.items()}
 
 
 def _microseconds_each(worker: Worker, operation: str, algorithm: str, count: int) -> float:

@@ -91,10 +91,19 @@ Operations KemOperations(const Algorithm& algorithm, Backend backend) {
     CHECK_OK(Decapsulate(keys->Cold(), ciphertext, received));
     CHECK(received == secret);
   };
+  const auto encapsulate_resident = [=]() mutable {
+    CHECK_OK(
+        Encapsulate(keys->resident().encapsulation_key(), ciphertext, secret));
+  };
+  const auto decapsulate_resident = [=]() mutable {
+    CHECK_OK(Decapsulate(keys->resident(), ciphertext, secret));
+  };
   const size_t sender = public_key.memory_size();
   const size_t receiver = sender + DecapsulationKey::kStorageSize;
   return {
       {"keygen", {[=] { keys->New(); }, receiver}},
+      {"encapsulate", {encapsulate_resident, sender}},
+      {"decapsulate", {decapsulate_resident, receiver}},
       {"encapsulate-cold", {encapsulate, sender}},
       {"decapsulate-cold", {decapsulate, receiver}},
   };

@@ -40,8 +40,7 @@ def main(arguments: list[str]) -> int:
     print(f"ML-DSA-65, one caller. The target is to add at most {_MOST_ADDED:.0%}.\n")
     print(f"{'over':8}{'bytes':>9}{'Sign µs':>10}{'C_Sign µs':>10}{'added':>8}")
     with servers.daemon("auto") as daemon:
-        create = [str(programs.CLI), "key", "create", "bench"]
-        subprocess.run(create, env=daemon.env, check=True, capture_output=True)
+        daemon.run(programs.CLI, "key", "create", "bench")
         socket = f"unix:{daemon.home}/.local/state/pqsign/pqsignd.sock"
         for name, address in (("socket", socket), ("TLS", daemon.address)):
             env = {**daemon.env, "PQSIGN_ADDRESS": address}

@@ -32,6 +32,17 @@ class Server:
     start_seconds: float
     database: str = ""
 
+    def run(self, *command: str | Path, cwd: Path | None = None) -> bytes:
+        """Runs a client, by default in the server's home, and gives its output."""
+        return subprocess.run(
+            command,
+            env=self.env,
+            cwd=cwd or self.home,
+            check=True,
+            capture_output=True,
+            timeout=TIMEOUT_SECONDS,
+        ).stdout
+
     def cpu_seconds(self) -> float:
         """Of all its threads, in user space and the kernel. /proc counts only hundredths."""
         # These are the clocks that clock_getcpuclockid gives on Linux.
@@ -150,5 +161,5 @@ def vault() -> Iterator[Server]:
             ["secrets", "enable", "transit"],
             ["write", f"transit/keys/{VAULT_KEY}", "type=ed25519"],
         ):
-            subprocess.run([program, *step], env=server.env, check=True, capture_output=True)
+            server.run(program, *step)
         yield server

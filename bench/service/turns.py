@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import resource
-import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
@@ -20,6 +19,7 @@ SECONDS = 0.4
 CALLERS = 32
 BATCH = 64
 BATCH_CALLERS = 8
+GHZ_CONFIG = ROOT / "client/load/ghz.json"
 
 
 @dataclass(frozen=True)
@@ -55,24 +55,17 @@ def _children_cpu() -> float:
 def _run(server: Server, *command: str | Path, cwd: Path | None = None) -> tuple[Any, float, float]:
     """A client's JSON, and the CPU time that the server and the client took meanwhile."""
     server_before, client_before = server.cpu_seconds(), _children_cpu()
-    output = subprocess.run(
-        command,
-        env=server.env,
-        cwd=cwd,
-        check=True,
-        capture_output=True,
-        timeout=servers.TIMEOUT_SECONDS,
-    ).stdout
+    output = server.run(*command, cwd=cwd)
     return json.loads(output), server.cpu_seconds() - server_before, _children_cpu() - client_before
 
 
-def load(server: Server, *, may_refuse: bool = False, **flags: float) -> Turn:
+def load(server: Server, *, may_refuse: bool = False, **flags: float | str) -> Turn:
     """`flags` are pqsign-load's. A warm-up would count towards the server's CPU time."""
-    flags = {"duration": SECONDS, "warm_up": 0} | flags
+    flags = {"duration": SECONDS, "warm_up": 0, **flags}
     options = (f"--{name.replace('_', '-')}={value}" for name, value in flags.items())
     report, cpu, _ = _run(server, programs.LOAD, "--json", "--address", server.address, *options)
     [run] = report["runs"]
-    sign = run["operations"]["sign"]
+    [sign] = run["operations"].values()
     refused = sign["call_errors"].pop("RESOURCE_EXHAUSTED", 0) if may_refuse else 0
     if errors := sign["call_errors"] | sign["item_errors"]:
         raise RuntimeError(f"calls failed: {errors}")
@@ -96,23 +89,29 @@ def batches(server: Server, callers: int = BATCH_CALLERS) -> Turn:
     return load(server, batch=BATCH, concurrency=callers)
 
 
-def ghz(server: Server, *, batched: bool) -> Turn:
-    """The configuration that users get, or the same with its request in batches."""
-    config = json.loads((ROOT / "client/load/ghz.json").read_text())
+def run_ghz(server: Server, **changes: object) -> tuple[Any, float, float]:
+    """With the configuration that users get, but for `changes`."""
+    config = json.loads(GHZ_CONFIG.read_text())
     config |= {"host": server.address, "duration": f"{2 * SECONDS}s", "format": "json"}
-    if batched:
-        config |= {
-            "call": "pqsign.v1.SigningService/BatchSign",
-            "data": {"requests": [config["data"]] * BATCH},
-            "concurrency": BATCH_CALLERS,
-        }
     file = server.home / "ghz.json"
-    file.write_text(json.dumps(config))
+    file.write_text(json.dumps(config | changes))
+    result = _run(server, programs.ghz(), "--config", file, cwd=servers.tls_dir(server.home))
+    if errors := result[0]["errorDistribution"]:
+        raise RuntimeError(f"calls failed: {errors}")
+    return result
+
+
+def ghz(server: Server, *, batched: bool) -> Turn:
+    in_batches = {
+        "call": "pqsign.v1.SigningService/BatchSign",
+        "data": {"requests": [json.loads(GHZ_CONFIG.read_text())["data"]] * BATCH},
+        "concurrency": BATCH_CALLERS,
+    }
     before = server.signatures()
-    report, *cpu = _run(server, programs.ghz(), "--config", file, cwd=servers.tls_dir(server.home))
+    report, *cpu = run_ghz(server, **(in_batches if batched else {}))
     # ghz does not look inside a reply, where items could have failed.
     signatures = report["count"] * (BATCH if batched else 1)
-    if (made := server.signatures() - before) != signatures or report["errorDistribution"]:
+    if (made := server.signatures() - before) != signatures:
         raise RuntimeError(f"ghz asked for {signatures} signatures, and got {made}")
     return Turn(signatures, report["total"] / 1e9, cpu[0], cpu[1])
 
