@@ -5,7 +5,7 @@ rules:
       issuer: https://token.actions.githubusercontent.com
       audience: pqsign
       claims:
-        repository_id: 74
+        repository_id: YOUR_REPOSITORY_ID
         ref: refs/tags/v*
         ref_protected: "true"
         event_name: push
@@ -17,7 +17,7 @@ rules:
       issuer: https://gitlab.com
       audience: pqsign
       claims:
-        project_id: 22
+        project_id: YOUR_PROJECT_ID
         ref_path: refs/tags/v*
         ref_protected: "true"
         pipeline_source: push

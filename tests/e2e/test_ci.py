@@ -34,8 +34,9 @@ def load(name):
 
 
 def trust(guarded, policy):
-    """Points the example's rules at the local issuer."""
+    """Points the example's rules at the local issuer, and puts in its ids."""
     text = re.sub(r"issuer: .*", f"issuer: {guarded.issuer.url}", policy.read_text())
+    text = text.replace("YOUR_REPOSITORY_ID", "74").replace("YOUR_PROJECT_ID", "22")
     issuers = [{"url": guarded.issuer.url} | guarded.source]
     guarded.policy.write_text(f"{text}\nissuers: {json.dumps(issuers)}\n")
 
