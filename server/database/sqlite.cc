@@ -123,6 +123,17 @@ absl::StatusOr<std::string> Sqlite::Serialize() {
   return std::string(AsText({image.get(), static_cast<size_t>(size)}));
 }
 
+void Sqlite::CheckpointEachCommit() {
+  const auto checkpoint = [](void*, sqlite3* connection, const char* name,
+                             int) {
+    // If the disk is full the commit still stands, and the next one copies it.
+    sqlite3_wal_checkpoint_v2(connection, name, SQLITE_CHECKPOINT_RESTART,
+                              nullptr, nullptr);
+    return SQLITE_OK;
+  };
+  sqlite3_wal_hook(connection_.get(), checkpoint, nullptr);
+}
+
 void Sqlite::SetCheckpointOnClose(bool enabled) {
   sqlite3_db_config(connection_.get(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE,
                     enabled ? 0 : 1, nullptr);

@@ -30,6 +30,10 @@ class Sqlite final : public Database {
   // The database, as the bytes of a file.
   absl::StatusOr<std::string> Serialize();
 
+  // SQLite takes damage to its write-ahead log for the log's end, and says
+  // nothing. After this, a commit is also in the file itself when it returns.
+  void CheckpointEachCommit();
+
   // Whether closing moves the write-ahead log into the file, as by default.
   void SetCheckpointOnClose(bool enabled);
 

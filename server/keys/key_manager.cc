@@ -97,7 +97,7 @@ void KeyManager::Get(const Caller& caller, std::string_view name,
                      uint32_t version, Done<KeyInfo> done) {
   reads_.Push(caller.flow(),
               JobFor<KeyInfo>(caller, std::move(done), [=, this] {
-                return keyring_.records().Describe(name, version);
+                return keyring_.Describe(name, version);
               }));
 }
 

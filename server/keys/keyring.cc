@@ -92,6 +92,17 @@ absl::StatusOr<Keyring::Resident> Keyring::Load(std::string_view name,
   return resident;
 }
 
+absl::StatusOr<KeyInfo> Keyring::Describe(std::string_view name,
+                                          uint32_t version) {
+  absl::StatusOr<KeyInfo> stored = records_.Describe(name, version);
+  if (!absl::IsUnavailable(stored.status())) return stored;
+  const Use use(*this);
+  const Resident resident =
+      lease_.Check().ok() ? FindResident(name, version) : nullptr;
+  if (resident == nullptr) return stored;
+  return resident->info;
+}
+
 void Keyring::Drop(const ResidentKey& key) {
   cache_.EraseIf([&key](const ResidentKey& other) { return &other == &key; });
 }

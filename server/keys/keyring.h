@@ -68,6 +68,10 @@ class Keyring {
   // Fails with FailedPrecondition unless that version is enabled.
   absl::StatusOr<Resident> Load(std::string_view name, uint32_t version);
 
+  // From the store or, while that is away and the lease lasts, from the cache.
+  // So a client that looks a key up before it signs outlasts an outage too.
+  absl::StatusOr<KeyInfo> Describe(std::string_view name, uint32_t version);
+
   // Has the next use of `key` load it afresh.
   void Drop(const ResidentKey& key);
 

@@ -77,6 +77,7 @@ absl::StatusOr<std::unique_ptr<SqliteStore>> SqliteStore::Open(
   ABSL_RETURN_IF_ERROR(keeper.unseal(seal));
 
   writer->SetCheckpointOnClose(true);
+  writer->CheckpointEachCommit();
   // The read opens a new store's log, without which a checkpoint fails.
   for (const char* setting :
        {"PRAGMA journal_mode = WAL", "PRAGMA synchronous = FULL",

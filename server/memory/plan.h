@@ -37,9 +37,10 @@ struct MemoryPlan {
   size_t stacks() const { return workers + cold_workers() + 5; }
 
   // Besides the workers' keys: the root key, the audit log's key, a key that is
-  // being made, the transport key and the shares given so far.
+  // being made, one that is being described, the transport key and the shares
+  // given so far.
   size_t slots() const {
-    return cached_keys + (workers + cold_workers()) * kTurnSize + 5;
+    return cached_keys + (workers + cold_workers()) * kTurnSize + 6;
   }
 
   size_t locked_bytes() const;

@@ -49,6 +49,14 @@ absl::Status CheckUse(const KeyInfo& key, const Operation& operation) {
                      key.algorithm->name, ", not ", operation.algorithm->name));
   }
   ABSL_RETURN_IF_ERROR(CheckKind(*key.algorithm, operation.kind()));
+  // With the wrong version it would give a wrong secret, and no error.
+  if (std::holds_alternative<DecapsulateStep>(operation.step) &&
+      operation.version == kNewestVersion && key.version > 1) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        "key \"", key.name, "\" has ", key.version,
+        " versions, and a ciphertext does not say which it is for: give "
+        "`version`, or the CLI's --key-version"));
+  }
   if (operation.deterministic && !key.settings.allow_deterministic) {
     return absl::FailedPreconditionError(absl::StrCat(
         "key \"", key.name,

@@ -78,7 +78,8 @@ def test_an_old_version_still_decapsulates(daemon: Daemon) -> None:
     daemon.api.RotateKey(name="a")
     item = {"key": "a", "ciphertext": sent.ciphertext}
     assert daemon.api.Decapsulate(version=sent.version, **item).shared_secret == sent.shared_secret
-    assert daemon.api.Decapsulate(**item).shared_secret != sent.shared_secret
+    with fails("INVALID_ARGUMENT", "has 2 versions"):
+        daemon.api.Decapsulate(**item)
     daemon.api.DisableKey(name="a")
     for call in (daemon.api.Encapsulate, daemon.api.Decapsulate):
         with fails("FAILED_PRECONDITION", "disabled"):
@@ -89,7 +90,7 @@ def test_the_cli_never_guesses_a_ciphertexts_version(daemon: Daemon) -> None:
     ok(daemon, "key", "create", "a", "--algorithm", "X-Wing")
     secret = ok(daemon, "encapsulate", "--key", "a", "old")
     ok(daemon, "key", "rotate", "a")
-    assert "give --key-version" in refused(daemon, "decapsulate", "--key", "a", "old")
+    assert "--key-version" in refused(daemon, "decapsulate", "--key", "a", "old")
     assert ok(daemon, "decapsulate", "--key", "a", "old", "--key-version", "1") == secret
     assert b"--key-version 2" in daemon.cli("encapsulate", "--key", "a", "new").stderr
 

@@ -11,7 +11,7 @@ import grpc
 import pytest
 
 import stored_format
-from custody import is_sealed, ok, shares
+from custody import is_sealed, ok, refused, shares
 from harness import Daemon, NewDaemon, all_keys, fails, wait_until
 from stored_format import sql
 from tools.postgres import Postgres
@@ -239,6 +239,15 @@ def test_signing_with_a_cached_key_asks_the_database_nothing(
     assert int(postgres.sql(reads)) == before + 1
 
 
+def test_another_stores_seal_authorizes_nothing(new_daemon: NewDaemon, postgres: Postgres) -> None:
+    daemon, other = (new_daemon(postgres=postgres).start() for _ in range(2))
+    [row] = sql(other, "SELECT seal_id, sealed_root_key FROM store")
+    sql(daemon, "UPDATE store SET seal_id = ?, sealed_root_key = ?", *row)
+    for command in (["backup", "init", "x"], ["seal", "change", "--to-shares", "y"]):
+        refusal = refused(daemon, *command, "--seal-key-file", other.seal_key_file)
+        assert "another root key" in refusal
+
+
 def test_the_database_holds_no_secret(pair: Pair, postgres: Postgres) -> None:
     one, _ = pair
     postgres.sql("CHECKPOINT")
@@ -255,6 +264,14 @@ def test_the_database_holds_no_secret(pair: Pair, postgres: Postgres) -> None:
             content = path.read_bytes()
             found |= {needle for needle in (*secrets, public_key) if needle in content}
     assert found == {public_key}
+
+
+def test_the_cli_signs_during_an_outage(pair: Pair, postgres: Postgres) -> None:
+    one, _ = pair
+    (one.home / "file").write_text("m")
+    with stopped(postgres):
+        ok(one, "sign", "--key", "a", "file")
+        ok(one, "verify", "--key", "a", "file")
 
 
 @pytest.mark.parametrize("outage", [stopped, frozen])
@@ -275,6 +292,8 @@ def test_a_replica_signs_for_its_lease_and_then_recovers(
         for each in (one, two):
             with fails("UNAVAILABLE", "within its lease"):
                 each.api.Sign(**ITEM)
+            with fails("UNAVAILABLE"):
+                each.api.GetKey(name="a")
             assert not each.is_ready()
             assert each.metric("pqsign_lease_remaining_seconds") == 0
         assert cold.code().name == "UNAVAILABLE"

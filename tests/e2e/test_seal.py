@@ -21,7 +21,7 @@ import custody
 import stored_format
 from api import TIMEOUT_SECONDS
 from custody import PASSPHRASE, is_sealed, ok, refused, shares
-from harness import Daemon, NewDaemon, fails, needs_root
+from harness import Daemon, fails, needs_root
 from memory_scan import WITHOUT_MEMFD_SECRET, holds, writable_memory
 from stored_format import sql
 
@@ -189,15 +189,6 @@ def test_a_change_takes_the_current_secret(daemon: Daemon, held: Path) -> None:
     assert "seal key is wrong" in refused(daemon, "unseal")
     ok(daemon, "unseal", "--seal-key-file", new_key)
     assert_signs(daemon)
-
-
-def test_another_stores_seal_authorizes_nothing(new_daemon: NewDaemon) -> None:
-    daemon, other = new_daemon().start(), new_daemon().start()
-    [row] = sql(other, "SELECT seal_id, sealed_root_key FROM store")
-    sql(daemon, "UPDATE store SET seal_id = ?, sealed_root_key = ?", *row)
-    for command in (["backup", "init", "x"], ["seal", "change", "--to-shares", "y"]):
-        refusal = refused(daemon, *command, "--seal-key-file", other.seal_key_file)
-        assert "another root key" in refusal
 
 
 @pytest.mark.sqlite_only

@@ -222,11 +222,27 @@ def test_an_authentic_record_from_a_newer_daemon(stopped: Daemon, state: int, fl
         stopped.start().api.Sign(key="new", message=b"")
 
 
+@pytest.mark.sqlite_only
+@pytest.mark.parametrize("place", [0, 0.01, 0.5, 0.99])
+def test_damage_to_the_log_after_a_crash_undoes_nothing(daemon: Daemon, place: float) -> None:
+    for name in ("old", "new"):
+        daemon.api.KeyGen(name=name)
+    daemon.api.DisableKey(name="old")
+    daemon.stop(signal.SIGKILL)
+    log = daemon.data_dir / "keys.db-wal"
+    content = bytearray(log.read_bytes())
+    content[int(place * len(content))] ^= 1
+    log.write_bytes(content)
+    assert_signs(daemon.start(), "new")
+    with fails("FAILED_PRECONDITION", "disabled"):
+        daemon.api.Sign(key="old", message=b"")
+
+
 def test_a_disk_that_refuses_writes_stops_only_key_creation(daemon: Daemon) -> None:
     daemon.api.KeyGen(name="a")
     _, hard = resource.prlimit(daemon.pid, resource.RLIMIT_FSIZE)
     size = (daemon.data_dir / "keys.db-wal").stat().st_size
-    resource.prlimit(daemon.pid, resource.RLIMIT_FSIZE, (size + 100, hard))
+    resource.prlimit(daemon.pid, resource.RLIMIT_FSIZE, (size - 100, hard))
     with fails("UNAVAILABLE", "the key store failed"):
         daemon.api.KeyGen(name="b")
     assert daemon.cli("key", "create", "b").stderr.startswith(b"pqsign: the key store failed")
