@@ -4,6 +4,7 @@
 #include <openssl/nid.h>
 #include <openssl/x509.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <map>
 #include <string>
@@ -11,6 +12,8 @@
 #include <utility>
 
 #include "absl/status/status_macros.h"
+#include "absl/strings/escaping.h"
+#include "absl/strings/match.h"
 #include "core/message.h"
 #include "core/signature.h"
 #include "formats/pki/asn1.h"
@@ -78,6 +81,15 @@ bool IsX509Body(std::string_view content, std::string_view algorithm) {
   const std::string whole = Sequence({content, algorithm, BitString("")});
   return FromDer<X509_REQ>(d2i_X509_REQ, whole) != nullptr ||
          FromDer<X509>(d2i_X509, whole) != nullptr;
+}
+
+// Whether `content` is the part of a compact JWS that is signed.
+bool IsJwsBody(std::string_view content) {
+  std::string header;
+  return std::ranges::count(content, '.') == 1 &&
+         absl::WebSafeBase64Unescape(content.substr(0, content.find('.')),
+                                     &header) &&
+         absl::StrContains(header, R"("alg")");
 }
 
 absl::Status NotTheSigners() {
@@ -200,6 +212,9 @@ absl::Status DetachedVerifier::CheckContentSigned() {
   if (IsX509Body(head_, data_.signature_algorithm)) {
     return absl::DataLossError(
         "the content is the signed part of a request or a certificate");
+  }
+  if (IsJwsBody(head_)) {
+    return absl::DataLossError("the content is the signed part of a JWS");
   }
   return Verify(key_, hasher_->Finish(), AsBytes(data_.signature))
              ? absl::OkStatus()

@@ -1,5 +1,6 @@
 """Detached CMS passes between `pqsign` and OpenSSL, in both directions."""
 
+import base64
 import random
 import subprocess
 
@@ -158,6 +159,22 @@ def test_x509_signatures_cannot_be_passed_off_as_cms(office):
         office.write("file", build([body]))
         office.write("file.cms", build(tree))
         assert cause in office.refusal(f"{VERIFY} --chain ca.pem file", status=1), source
+
+
+def test_a_jws_cannot_be_passed_off_as_cms(office):
+    tree = parse(office.run(f"{SIGN} --der -"))
+    signer = signed_data(tree)[-1][1][0][1]
+    del signer[3]
+    jws = office.run("pqsign jws sign --key leaf -", b"payload").strip()
+    body, _, signature = jws.rpartition(b".")
+    signer[-1][1] = base64.urlsafe_b64decode(signature + b"==")
+    office.write("file.cms", build(tree))
+    assert "signed part of a JWS" in office.refusal(f"{VERIFY} --signature file.cms -", body, 1)
+
+    # A whole JWS is a file like any other.
+    signer[-1][1] = office.run("pqsign sign --key leaf -", jws)
+    office.write("file.cms", build(tree))
+    office.run(f"{VERIFY} --signature file.cms -", jws)
 
 
 def test_files_read_the_same_however_they_were_saved(office):
