@@ -2,12 +2,11 @@
 
 #include <grpc/impl/channel_arg_names.h>
 
+#include <algorithm>
 #include <string>
 #include <string_view>
 #include <utility>
 
-#include "absl/strings/match.h"
-#include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "common/limits.h"
 #include "nlohmann/json.hpp"
@@ -24,9 +23,6 @@ constexpr int kLongestReconnectMs = 400;
 
 // A larger request is not kept for a retry. A full batch of signatures fits.
 constexpr int kMaxRetriedSize = 4 << 20;
-
-// With replicas, any is kept that the daemon would take.
-constexpr int kLargestRequest = kMaxMessageSize + (1 << 20);
 
 constexpr std::pair<const char*, int> kReplicaSettings[] = {
     // The daemon allows a ping every 5 s. The health watch is always a call in
@@ -53,10 +49,11 @@ grpc::ChannelArguments Arguments(const std::string& config, int retried_size) {
 }  // namespace
 
 bool IsSafeToRepeat(std::string_view request_name) {
-  return absl::StrContains(
-      kRetryPolicy,
-      absl::StrCat(R"("method": ")", absl::StripSuffix(request_name, "Request"),
-                   "\""));
+  const std::string_view method = absl::StripSuffix(request_name, "Request");
+  const Json config = Json::parse(kRetryPolicy);
+  return std::ranges::any_of(
+      config["methodConfig"][0]["name"],
+      [method](const Json& name) { return name["method"] == method; });
 }
 
 grpc::ChannelArguments RetryArguments() {
@@ -71,7 +68,8 @@ grpc::ChannelArguments BalancingArguments(OnOverload on_overload) {
     config["methodConfig"][0]["retryPolicy"]["retryableStatusCodes"] =
         Json::array({"UNAVAILABLE", "CANCELLED"});
   }
-  grpc::ChannelArguments arguments = Arguments(config.dump(), kLargestRequest);
+  // With replicas, any request that the daemon would take is kept for a retry.
+  grpc::ChannelArguments arguments = Arguments(config.dump(), kMaxRequestSize);
   for (const auto& [name, value] : kReplicaSettings) {
     arguments.SetInt(name, value);
   }

@@ -10,6 +10,9 @@ namespace pqsign {
 // Of one message, or of one chunk of an upload.
 inline constexpr size_t kMaxMessageSize = size_t{16} << 20;
 
+// Of one encoded request: the largest message, and room for all else.
+inline constexpr int kMaxRequestSize = kMaxMessageSize + (1 << 20);
+
 // So that a reply of the largest signatures fits a stock client's 4 MiB.
 inline constexpr int kMaxBatchSize = 512;
 

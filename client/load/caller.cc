@@ -94,7 +94,7 @@ class GrpcCaller final : public Caller {
     uint64_t first_item;
     std::chrono::system_clock::time_point deadline;
     Done done;
-    int resends = 0;
+    bool resent = false;
   };
 
   template <typename Stub, typename Request, typename Response>
@@ -123,7 +123,7 @@ class GrpcCaller final : public Caller {
         [this, &stub, method, call,
          errand = std::move(errand)](const grpc::Status& status) {
           // gRPC repeats no call whose reply had begun.
-          if (balances_ && errand.operation != kKeyGen && errand.resends == 0 &&
+          if (balances_ && errand.operation != kKeyGen && !errand.resent &&
               IsReplicaFailure(FromGrpc(status).code())) {
             Resend(stub, method, errand);
             return;
@@ -145,10 +145,11 @@ class GrpcCaller final : public Caller {
   template <typename Stub, typename Request, typename Response>
   void Resend(Stub& stub, Method<Stub, Request, Response> method,
               Errand errand) {
-    const auto pause = PauseBefore(errand.resends++);
-    timers_->RunAfter(pause, [this, &stub, method, errand = std::move(errand)] {
-      Attempt(stub, method, errand);
-    });
+    errand.resent = true;
+    timers_->RunAfter(PauseBefore(0),
+                      [this, &stub, method, errand = std::move(errand)] {
+                        Attempt(stub, method, errand);
+                      });
   }
 
   template <typename Request>
