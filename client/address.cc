@@ -24,6 +24,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "common/text.h"
 
 namespace pqsign {
 namespace {
@@ -58,9 +59,7 @@ bool IsHost(std::string_view host) {
     const std::string inner(host.substr(1, host.size() - 2));
     return inet_pton(AF_INET6, inner.c_str(), &ip) == 1;
   }
-  return !host.empty() && std::ranges::all_of(host, [](char c) {
-    return absl::ascii_isalnum(c) || c == '.' || c == '-' || c == '_';
-  });
+  return IsMadeOf(host, ".-_");
 }
 
 struct Endpoint {

@@ -1,14 +1,13 @@
 #include "common/bearer.h"
 
-#include <algorithm>
 #include <string>
 #include <string_view>
 
 #include "absl/status/status_macros.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/strip.h"
 #include "common/input_file.h"
+#include "common/text.h"
 
 namespace pqsign {
 
@@ -19,10 +18,7 @@ absl::Status CheckTokenText(std::string_view token) {
         absl::StrCat("the token has ", token.size(), " bytes; the limit is ",
                      kMaxTokenSize));
   }
-  const auto allowed = [](char c) {
-    return absl::ascii_isalnum(c) || c == '-' || c == '_' || c == '.';
-  };
-  if (!std::ranges::all_of(token, allowed)) {
+  if (!IsMadeOf(token, "-_.")) {
     return absl::InvalidArgumentError(
         "the token is not a JWT, which is one line of letters, digits and the "
         "characters . _ -");
@@ -31,7 +27,7 @@ absl::Status CheckTokenText(std::string_view token) {
 }
 
 absl::StatusOr<std::string> CleanToken(std::string_view text) {
-  text = absl::StripAsciiWhitespace(absl::StripPrefix(text, "\xef\xbb\xbf"));
+  text = absl::StripAsciiWhitespace(WithoutBom(text));
   ABSL_RETURN_IF_ERROR(CheckTokenText(text));
   return std::string(text);
 }

@@ -24,13 +24,13 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "common/text.h"
 #include "formats/der.h"
 
 namespace pqsign {
 namespace {
 
 constexpr std::string_view kEncryptedKeyLabel = "ENCRYPTED PRIVATE KEY";
-constexpr std::string_view kUtf8Bom = "\xEF\xBB\xBF";
 constexpr size_t kMaxLabelSize = 64;
 
 // A label comes from the file, so it is escaped before a terminal sees it.
@@ -100,7 +100,7 @@ absl::StatusOr<std::vector<PemBlock>> DecodePem(std::string_view text) {
   std::optional<std::string> label;  // Set inside a block.
   WipedBytes base64;
   for (std::string_view line : absl::StrSplit(text, absl::ByAnyChar("\r\n"))) {
-    line = absl::StripAsciiWhitespace(absl::StripPrefix(line, kUtf8Bom));
+    line = absl::StripAsciiWhitespace(WithoutBom(line));
     if (!label.has_value()) {
       label = Boundary(line, "-----BEGIN ");
     } else if (Boundary(line, "-----END ") == label) {
@@ -126,11 +126,7 @@ absl::Status ExplainNoBlocks(std::string_view text) {
   if (absl::StripAsciiWhitespace(text).empty()) {
     return absl::InvalidArgumentError("the file is empty");
   }
-  // As Windows PowerShell's `>` writes it.
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
-    return absl::InvalidArgumentError(
-        "the file is UTF-16 text: save it as UTF-8");
-  }
+  ABSL_RETURN_IF_ERROR(CheckNotUtf16(text));
   return absl::InvalidArgumentError(
       "the file is neither PEM (it has no -----BEGIN line) nor complete DER");
 }

@@ -10,7 +10,7 @@
 #include "absl/cleanup/cleanup.h"
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/strip.h"
+#include "common/text.h"
 #include "core/bytes.h"
 #include "core/secret.h"
 #include "formats/custody.h"
@@ -24,8 +24,7 @@ namespace {
 ByteView Digits(MutableByteView file) {
   size_t count = 0;
   bool in_comment = false;
-  for (const uint8_t c :
-       AsBytes(absl::StripPrefix(AsText(file), "\xEF\xBB\xBF"))) {
+  for (const uint8_t c : AsBytes(WithoutBom(AsText(file)))) {
     in_comment = c == '#' || (in_comment && c != '\n' && c != '\r');
     if (!in_comment && c > ' ') file[count++] = c;
   }

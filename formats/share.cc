@@ -1,7 +1,6 @@
 #include "formats/share.h"
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>

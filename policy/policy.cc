@@ -50,9 +50,4 @@ bool Rule::Grants(Permission permission,
          (permission == Permission::kSign && lists(Permission::kSignMu));
 }
 
-const Issuer* Policy::FindIssuer(std::string_view url) const {
-  const auto found = std::ranges::find(issuers, url, &Issuer::url);
-  return found == issuers.end() ? nullptr : &*found;
-}
-
 }  // namespace pqsign

@@ -63,9 +63,6 @@ struct Issuer {
 // The first rule that is for the caller and grants the action decides. With
 // none, the action is denied.
 struct Policy {
-  // Null unless some rule names it.
-  const Issuer* FindIssuer(std::string_view url) const;
-
   std::vector<Rule> rules;
   std::vector<Issuer> issuers;
 };

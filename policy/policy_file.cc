@@ -6,7 +6,6 @@
 #include <cstdint>
 #include <filesystem>
 #include <set>
-#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -21,6 +20,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "common/input_file.h"
+#include "common/text.h"
 #include "common/yaml_documents.h"
 #include "policy/yaml_fields.h"
 
@@ -58,12 +58,6 @@ constexpr int64_t kMaxRate = 1'000'000;
 // Each issuer costs the daemon a thread.
 constexpr size_t kMaxIssuers = 32;
 
-bool HoldsOnly(std::string_view text, std::string_view punctuation) {
-  return std::ranges::all_of(text, [punctuation](char c) {
-    return absl::ascii_isalnum(c) || absl::StrContains(punctuation, c);
-  });
-}
-
 // "acme/*" keeps to one owner. "acme*" and "repo:*" do not.
 bool KeepsToOneOwner(std::string_view pattern) {
   const size_t star = pattern.find('*');
@@ -86,7 +80,7 @@ std::string ExactText(const Field& field) {
 
 std::string IssuerUrl(const Field& field) {
   std::string url = ExactText(field);
-  if (!url.starts_with("https://") || !HoldsOnly(url, ":/.-_~%[]")) {
+  if (!url.starts_with("https://") || !IsMadeOf(url, ":/.-_~%[]")) {
     field.Fail("must be an https:// URL, exactly as in its tokens' iss claim");
   }
   return url;
@@ -154,7 +148,7 @@ void ReadCaller(const Field& entry, const Fields& fields, Rule& rule,
 std::vector<std::string> KeyPatterns(const Field& keys) {
   std::vector<std::string> patterns = keys.Texts();
   for (const std::string& pattern : patterns) {
-    if (!HoldsOnly(pattern, "._-/*")) {
+    if (!IsMadeOf(pattern, "._-/*")) {
       keys.Fail(absl::StrCat("has ", Quoted(pattern),
                              ", but a pattern holds only ASCII letters, digits "
                              "and the characters . _ - / *"));
@@ -196,7 +190,7 @@ void AddRule(const Field& entry, Policy& policy) {
   rule.line = entry.place.line + 1;
   const Field& name = fields.Require("name");
   rule.name = name.Text();
-  if (!HoldsOnly(rule.name, "._-/ ")) {
+  if (!IsMadeOf(rule.name, "._-/ ")) {
     name.Fail("can hold only ASCII letters, digits, spaces and . _ - /");
   }
   if (std::ranges::count(policy.rules, rule.name, &Rule::name) > 0) {

@@ -18,7 +18,6 @@
 #include "client/cli/signature.h"
 #include "client/files.h"
 #include "client/program.h"
-#include "core/bytes.h"
 
 namespace pqsign {
 

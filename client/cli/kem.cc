@@ -5,7 +5,6 @@
 #include <iostream>
 #include <string>
 #include <system_error>
-#include <utility>
 
 #include "absl/status/status.h"
 #include "absl/status/status_macros.h"

@@ -17,6 +17,7 @@
 #include "client/files.h"
 #include "common/input_file.h"
 #include "core/algorithm.h"
+#include "formats/pki/dates.h"
 #include "formats/private_key.h"
 #include "formats/public_key.h"
 
@@ -24,8 +25,7 @@ namespace pqsign {
 namespace {
 
 std::string FormatTime(int64_t seconds) {
-  return absl::FormatTime("%Y-%m-%dT%H:%M:%SZ", absl::FromUnixSeconds(seconds),
-                          absl::UTCTimeZone());
+  return pki::FormatDate(absl::FromUnixSeconds(seconds));
 }
 
 std::string StateOf(const v1::Key& key) {

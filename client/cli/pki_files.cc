@@ -2,11 +2,10 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <filesystem>
 #include <iterator>
+#include <optional>
 #include <string>
 #include <string_view>
-#include <system_error>
 
 #include "absl/status/status_macros.h"
 #include "absl/strings/str_cat.h"
@@ -19,15 +18,6 @@ namespace pqsign {
 namespace {
 
 constexpr size_t kMaxCrlMebibytes = 256;
-
-// Not by opening the input, which may be a pipe that can be opened only once.
-bool IsSameFile(const std::string& input, const std::string& output) {
-  const std::string in = input == kStandardStream ? "/dev/stdin" : input;
-  const std::string out = output == kStandardStream ? "/dev/stdout" : output;
-  std::error_code missing;
-  return std::filesystem::is_regular_file(in, missing) &&
-         std::filesystem::equivalent(in, out, missing);
-}
 
 }  // namespace
 
@@ -46,8 +36,9 @@ absl::Status CheckInputs(const Paths& inputs) {
 
 absl::Status CheckFiles(const Paths& inputs, const Output& output) {
   ABSL_RETURN_IF_ERROR(CheckInputs(inputs));
+  const std::optional<FileId> written = OutputId(output.path);
   for (const std::string& input : inputs) {
-    if (IsSameFile(input, output.path)) {
+    if (written && InputId(input) == written) {
       return absl::InvalidArgumentError(
           absl::StrCat(input, ": the output would overwrite this input"));
     }

@@ -18,11 +18,11 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/strip.h"
 #include "client/files.h"
 #include "client/program.h"
 #include "common/input_file.h"
 #include "common/paths.h"
+#include "common/text.h"
 #include "common/wiped_bytes.h"
 #include "core/bytes.h"
 #include "core/secret.h"
@@ -57,7 +57,7 @@ absl::StatusOr<WipedBytes> Ask(const std::string& what, std::string_view flag) {
 
 // Drops only what an editor adds: a byte order mark, and line ends around it.
 absl::StatusOr<std::string_view> PassphraseIn(ByteView file) {
-  std::string_view text = absl::StripPrefix(AsText(file), "\xEF\xBB\xBF");
+  std::string_view text = WithoutBom(AsText(file));
   text.remove_prefix(std::min(text.find_first_not_of("\r\n"), text.size()));
   text = text.substr(0, text.find_last_not_of("\r\n") + 1);
   if (text.empty() ||

@@ -11,7 +11,6 @@
 #include <cstdint>
 #include <deque>
 #include <span>
-#include <utility>
 #include <vector>
 
 #include "absl/status/status_macros.h"

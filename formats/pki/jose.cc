@@ -16,7 +16,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_split.h"
-#include "absl/strings/strip.h"
+#include "common/text.h"
 #include "core/algorithm.h"
 #include "core/keys.h"
 #include "core/message.h"
@@ -152,7 +152,7 @@ absl::StatusOr<std::string> SignJws(const Signer& signer, ByteView payload,
 
 absl::StatusOr<std::string> VerifyJws(std::string_view jws,
                                       std::span<const Jwk> keys) {
-  jws = absl::StripAsciiWhitespace(absl::StripPrefix(jws, "\xEF\xBB\xBF"));
+  jws = absl::StripAsciiWhitespace(WithoutBom(jws));
   const std::vector<std::string_view> parts =
       absl::StrSplit(jws, absl::MaxSplits('.', 3));
   if (parts.size() != 3) {

@@ -14,6 +14,7 @@
 #include "absl/log/check.h"
 #include "absl/strings/match.h"
 #include "absl/strings/strip.h"
+#include "common/text.h"
 #include "formats/pki/asn1.h"
 #include "formats/pki/names.h"
 

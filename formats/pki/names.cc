@@ -24,6 +24,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "common/text.h"
 #include "formats/pki/asn1.h"
 
 namespace pqsign::pki {
@@ -127,10 +128,8 @@ absl::Status AddAttribute(X509_NAME* name, std::string_view text) {
 }
 
 bool IsDnsLabel(std::string_view label) {
-  return !label.empty() && label.size() <= 63 && !label.starts_with('-') &&
-         !label.ends_with('-') && std::ranges::all_of(label, [](char c) {
-           return absl::ascii_isalnum(c) || c == '-' || c == '_';
-         });
+  return IsMadeOf(label, "-_") && label.size() <= 63 &&
+         !label.starts_with('-') && !label.ends_with('-');
 }
 
 bool IsDnsName(std::string_view name) {
@@ -201,12 +200,6 @@ absl::StatusOr<std::string> EncodeName(std::string_view text) {
     }
   }
   return ToDer(i2d_X509_NAME, name.get());
-}
-
-bool IsMadeOf(std::string_view text, std::string_view punctuation) {
-  return !text.empty() && std::ranges::all_of(text, [&](char c) {
-    return absl::ascii_isalnum(c) || absl::StrContains(punctuation, c);
-  });
 }
 
 absl::StatusOr<std::string> PlainValue(const X509_NAME* name, int index) {

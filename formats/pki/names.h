@@ -18,9 +18,6 @@ namespace pqsign::pki {
 // "/O=Example/CN=Root", which is the same name.
 absl::StatusOr<std::string> EncodeName(std::string_view text);
 
-// Whether it is one or more ASCII letters, digits and marks of `punctuation`.
-bool IsMadeOf(std::string_view text, std::string_view punctuation);
-
 // One of a Name's values in UTF-8, unless it hides a control character.
 absl::StatusOr<std::string> PlainValue(const X509_NAME* name, int index);
 

@@ -15,6 +15,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
+#include "common/text.h"
 #include "formats/pki/asn1.h"
 #include "formats/pki/dates.h"
 
@@ -129,13 +130,11 @@ absl::Status SortAndMerge(std::vector<Revocation>& entries) {
 
 absl::StatusOr<std::vector<Revocation>> ParseRevocations(std::string_view text,
                                                          absl::Time now) {
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
-    return Invalid("the file is UTF-16 text: save it as UTF-8");
-  }
+  ABSL_RETURN_IF_ERROR(CheckNotUtf16(text));
   std::vector<Revocation> entries;
   std::vector<std::string_view> words;
   for (size_t number = 1; !text.empty(); ++number) {
-    std::string_view line = absl::StripPrefix(TakeLine(text), "\xEF\xBB\xBF");
+    std::string_view line = WithoutBom(TakeLine(text));
     line = line.substr(0, line.find('#'));
     if (line.size() > kMaxLineSize) {
       return Invalid("line ", number, ": over ", kMaxLineSize, " bytes");
