@@ -24,6 +24,8 @@
 
 namespace pqsign {
 
+struct Connection;
+
 // Calls block, and each has the options' timeout. Within it, those that are
 // safe to repeat are retried for a moment while the daemon is away or
 // overloaded: client/retry_policy.h lists them. Any number of threads may use
@@ -137,8 +139,6 @@ class Client {
       absl::FunctionRef<absl::Status(Sink)> source) const;
 
  private:
-  struct Connection;
-
   explicit Client(std::shared_ptr<const Connection> connection);
 
   std::shared_ptr<const Connection> connection_;
