@@ -11,8 +11,6 @@
 #include <cstdlib>
 #include <iostream>
 #include <string>
-#include <string_view>
-#include <utility>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -22,7 +20,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "client/connection_options.h"
-#include "common/arguments.h"
+#include "common/command_line.h"
 #include "common/version.h"
 
 namespace pqsign {
@@ -37,7 +35,7 @@ inline CLI::Validator Ascii() {
           ""};
 }
 
-// Unlike CLI::Range, it refuses "nan".
+// For fractions. Unlike CLI::Range, it refuses "nan".
 inline CLI::Validator Between(double least, double most) {
   return {[=](const std::string& text) {
             double value = 0;
@@ -99,26 +97,6 @@ inline void AddConnectionFlags(CLI::App& app, ConnectionOptions& options) {
       ->group(group);
 }
 
-// CLI11 drops the argument ++, as the end of a command. So it travels with a
-// NUL after it, which no real argument can hold.
-inline constexpr std::string_view kHiddenPluses("++\0", 3);
-
-// Makes `command`, and all below it, take ++ and whatever follows -- as values.
-// NOLINTNEXTLINE(misc-no-recursion): only as deep as the grammar.
-inline void KeepOperands(CLI::App& command) {
-  bool takes_list = false;
-  for (CLI::Option* option : command.get_options()) {
-    option->transform([](const std::string& text) {
-      return text == kHiddenPluses ? "++" : text;
-    });
-    takes_list |= option->get_positional() && option->get_allow_extra_args();
-  }
-  // At --, CLI11 leaves a command unless a positional is still empty. This one
-  // always is, as the list before it takes everything.
-  if (takes_list) command.add_option("UNREACHED")->group("");
-  for (CLI::App* below : command.get_subcommands({})) KeepOperands(*below);
-}
-
 // How many words of the command line named commands.
 // NOLINTNEXTLINE(misc-no-recursion): likewise.
 inline int CommandDepth(const CLI::App& app) {
@@ -129,11 +107,8 @@ inline int CommandDepth(const CLI::App& app) {
 // Returns false if it has answered --help or --version, and no more is to do.
 inline absl::StatusOr<bool> ParseFlags(CLI::App& app, int argc, char** argv) {
   const CLI::Option* version = app.add_flag("--version", "Print the version");
-  KeepOperands(app);
-  std::vector<std::string> arguments = ArgumentsToParse(argc, argv);
-  std::ranges::replace(arguments, std::string_view("++"), kHiddenPluses);
   try {
-    app.parse(std::move(arguments));
+    ParseAsTyped(app, argc, argv);
   } catch (const CLI::Success& help) {
     app.exit(help);
     // Or a file named -h would make `verify *` exit with 0.

@@ -13,6 +13,7 @@
 #include "client/load/plan.h"
 #include "client/load/settings.h"
 #include "client/program.h"
+#include "common/command_line.h"
 #include "common/limits.h"
 #include "core/algorithm.h"
 
@@ -40,7 +41,7 @@ class CommandLine {
         ->type_name("PAGE");
     AddConnectionFlags(app_, plan_.settings.daemon);
     app_.option_defaults()->group("Connection");
-    AddNumber("--connections", plan_.settings.connections, 1, 1024,
+    AddNumber("--connections", plan_.settings.connections, WholeNumber(1, 1024),
               "Calls take them in turn");
   }
 
@@ -57,11 +58,9 @@ class CommandLine {
 
  private:
   template <typename Number>
-  CLI::Option* AddNumber(const std::string& name, Number& value, double least,
-                         double most, const std::string& help) {
-    return app_.add_option(name, value, help)
-        ->type_name("N")
-        ->check(Between(least, most));
+  CLI::Option* AddNumber(const std::string& name, Number& value,
+                         const CLI::Validator& range, const std::string& help) {
+    return app_.add_option(name, value, help)->type_name("N")->transform(range);
   }
 
   void AddWorkloadFlags() {
@@ -70,39 +69,41 @@ class CommandLine {
     app_.add_option("--operation", mix_,
                     "sign, verify, keygen, or a mix such as sign=9,verify=1")
         ->type_name("MIX");
-    AddNumber("--batch", settings.batch, 0, kMaxBatchSize,
+    AddNumber("--batch", settings.batch, WholeNumber(0, kMaxBatchSize),
               "Items in each sign or verify call; 0 is unary");
     app_.add_option("--algorithm", algorithm_, "Of the keys")->type_name("ALG");
-    AddNumber("--keys", settings.keys, 1, 100'000, "Items take them in turn");
+    AddNumber("--keys", settings.keys, WholeNumber(1, 100'000),
+              "Items take them in turn");
     app_.add_option("--key-prefix", settings.key_prefix,
                     "Starts the names of the keys")
         ->check(Ascii());
-    AddNumber("--message-size", settings.message_sizes, 0, kMaxMessageSize,
+    AddNumber("--message-size", settings.message_sizes,
+              WholeNumber(0, kMaxMessageSize),
               "In bytes; items take a list in turn")
         ->delimiter(',');
-    AddNumber("--check-percent", settings.check_percent, 0, 100,
+    AddNumber("--check-percent", settings.check_percent, Between(0, 100),
               "The share of signatures to verify here");
   }
 
   void AddPaceFlags() {
     app_.option_defaults()->group("Pace");
     CLI::Option* callers =
-        AddNumber("--concurrency", callers_, 1, kMaxInFlight,
+        AddNumber("--concurrency", callers_, WholeNumber(1, kMaxInFlight),
                   "Closed loop with this many callers; a list gives a run each")
             ->delimiter(',');
     CLI::Option* rate =
-        AddNumber("--rate", rates_, 0.01, 1e7,
+        AddNumber("--rate", rates_, Between(0.01, 1e7),
                   "Open loop at this many calls a second; a list gives a run "
                   "each")
             ->delimiter(',')
             ->default_str("")
             ->excludes(callers);
     AddNumber(
-        "--max-in-flight", pace_.in_flight, 1, kMaxInFlight,
+        "--max-in-flight", pace_.in_flight, WholeNumber(1, kMaxInFlight),
         "Past this, an open loop's calls wait, and that counts as latency")
         ->needs(rate);
     AddSecondsFlag(app_, "--duration", pace_.duration, 0.01, "Of each run");
-    AddNumber("--count", pace_.count, 1, 1e12,
+    AddNumber("--count", pace_.count, WholeNumber(1, 1'000'000'000'000),
               "End each run after this many calls; there is then no default "
               "duration or warm-up")
         ->default_str("");

@@ -79,7 +79,21 @@ def test_pipes_of_any_length(signer: Daemon) -> None:
 
 
 @pytest.mark.parametrize(
-    "context", ["[[aabb]]", "[[ab]]", "[[]]", "[a,b]", "{}", '"a" ', "--", "A=b"]
+    "context",
+    [
+        "[[aabb]]",
+        "[[ab]]",
+        "[[]]",
+        "[a,b]",
+        "{}",
+        '"a" ',
+        "--",
+        "A=b",
+        "--a=",
+        "--a=[b]",
+        "=",
+        "++",
+    ],
 )
 def test_a_context_is_signed_as_typed(signer: Daemon, context: str) -> None:
     for flag in (["--context", context], [f"--context={context}"]):
@@ -87,6 +101,40 @@ def test_a_context_is_signed_as_typed(signer: Daemon, context: str) -> None:
         assert signer.api.Verify(
             key="k", message=b"", context=context.encode(), signature=signature
         ).valid
+
+
+def test_a_file_is_named_as_typed(signer: Daemon) -> None:
+    ok(signer, "sign", "--key", "k", "-o[[aa]]", "file")
+    assert (signer.home / "[[aa]]").exists()
+    ok(signer, "jws", "sign", "--key", "k", "-o", "{}", "file")
+    assert (signer.home / "{}").exists()
+    (signer.home / "--a=[b]").write_bytes(MESSAGE)
+    ok(signer, "verify", "--key", "k", "--signature", "file.sig", "--", "--a=[b]")
+
+
+def test_numbers_are_decimal(daemon: Daemon) -> None:
+    daemon.api.KeyGen(name="k")
+    for _ in range(9):
+        daemon.api.RotateKey(name="k")
+    assert b"Version 10 " in ok(daemon, "key", "disable", "k", "--key-version", "010")
+    assert b"in 30 days" in ok(daemon, "tls", "init", "new", "--days", "030")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "encapsulate --key kem new.ct --output=",
+        "sign --key k file --key-version=",
+        "sign --key k file --context -- --output=",
+        "verify --key k file --signature=",
+        "key create new --algorithm=",
+        "key create new --verify-after-sign=",
+        "key rotate k --from-version=",
+    ],
+)
+def test_an_unset_variable_is_not_a_flag_left_out(signer: Daemon, line: str) -> None:
+    signer.api.KeyGen(name="kem", algorithm="X-Wing")
+    assert line.split()[-1].rstrip("=") in refused(signer, *line.split())
 
 
 def test_a_large_file_takes_little_memory(signer: Daemon) -> None:

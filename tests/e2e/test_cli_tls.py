@@ -49,8 +49,9 @@ def test_nothing_is_overwritten(home: Daemon, name: str) -> None:
 
 
 def test_a_host_is_one_name(home: Daemon) -> None:
-    for host in ("a,DNS:b", "a:443", "a\nb", "a..b", "bücher.example", "1.2.3.256", "*", ""):
+    for host in ("a,DNS:b", "a:443", "a\nb", "a..b", "bücher.example", "1.2.3.256", "*"):
         assert "neither an ASCII DNS name" in refused(home, "tls", "init", "--host", host)
+    assert "must not be empty" in refused(home, "tls", "init", "--host", "")
     assert not home.tls_dir.exists()
 
 
