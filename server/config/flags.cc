@@ -17,7 +17,7 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "common/arguments.h"
+#include "common/command_line.h"
 #include "common/input_file.h"
 #include "common/paths.h"
 #include "common/version.h"
@@ -67,7 +67,7 @@ void AddNumber(CLI::App& app, const std::string& flag, auto& number, int least,
   app.add_option(flag, number, help)
       ->type_name("N")
       ->capture_default_str()
-      ->check(CLI::Range(least, most).description(""));
+      ->transform(WholeNumber(least, most));
 }
 
 void AddGroupSocket(CLI::App& app, Config& config) {
@@ -192,7 +192,7 @@ void ApplySettings(CLI::App& app, const YAML::Node& settings,
     if (!setting.second.IsScalar()) throw error("needs one value");
     if (flag->count() > 0) continue;
     try {
-      flag->add_result(KeepBrackets(setting.second.Scalar()))->run_callback();
+      flag->add_result(Shielded(setting.second.Scalar()))->run_callback();
     } catch (const CLI::Error& cause) {
       throw error(absl::StrCat("has a bad value. ", cause.what()));
     }
@@ -233,7 +233,7 @@ absl::StatusOr<std::optional<Config>> ParseFlags(int argc,
   Config config;
   AddSettings(app, config);
   try {
-    app.parse(ArgumentsToParse(argc, argv));
+    ParseAsTyped(app, argc, argv);
   } catch (const CLI::Success& help_or_version) {
     app.exit(help_or_version);
     return std::nullopt;

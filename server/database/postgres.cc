@@ -24,8 +24,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
-#include "absl/strings/strip.h"
 #include "common/input_file.h"
+#include "common/text.h"
 #include "core/bytes.h"
 
 namespace pqsign {
@@ -69,7 +69,7 @@ std::string OneLine(std::string_view text) {
 absl::StatusOr<std::string> ReadPassword(const std::filesystem::path& path) {
   if (path.empty()) return std::string();
   ABSL_ASSIGN_OR_RETURN(const WipedBytes file, ReadSmallFile(path));
-  const std::string_view text = absl::StripPrefix(AsText(file), "\xEF\xBB\xBF");
+  const std::string_view text = WithoutBom(AsText(file));
   return std::string(text.substr(0, text.find_first_of("\r\n")));
 }
 

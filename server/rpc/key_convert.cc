@@ -175,8 +175,9 @@ void Encode(const KeyInfo& info, PublicKeys public_keys, v1::Key& key) {
   key.set_experimental(IsExperimental(*info.algorithm));
   key.set_state(EncodeState(info.state));
   key.set_create_time(absl::ToUnixSeconds(info.created_at));
-  if (info.destroy_at)
+  if (info.destroy_at) {
     key.set_destroy_time(absl::ToUnixSeconds(*info.destroy_at));
+  }
   if (public_keys == PublicKeys::kOmit) return;
   key.set_public_key(info.public_key);
   if (!info.algorithm->oid.empty()) {

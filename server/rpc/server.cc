@@ -34,8 +34,7 @@ namespace {
 
 // docs/api.md states these.
 constexpr std::pair<const char*, int> kTransportLimits[] = {
-    // The largest message, with room for a context, a key and a signature.
-    {GRPC_ARG_MAX_RECEIVE_MESSAGE_LENGTH, kMaxMessageSize + (1 << 20)},
+    {GRPC_ARG_MAX_RECEIVE_MESSAGE_LENGTH, kMaxRequestSize},
     {GRPC_ARG_MAX_CONCURRENT_STREAMS, kMaxCallsPerConnection},
     // Otherwise gRPC counts finished calls too, and so refuses clients that
     // keep to that limit. Admission bounds what a cancelled call leaves behind.
