@@ -1,6 +1,7 @@
 #include "common/https.h"
 
 #include <curl/curl.h>
+#include <dlfcn.h>
 
 #include <algorithm>
 #include <chrono>
@@ -23,6 +24,16 @@ namespace {
 using Long = long;  // NOLINT(google-runtime-int): libcurl's type for numbers.
 
 constexpr curl_off_t kMaxSize = 1 << 20;
+
+// Loading libcurl would add a sixth to every command's start, so it waits until
+// it is needed. The daemon loads it at once, before its sandbox closes.
+void* Libcurl() {
+  static void* const library = dlopen("libcurl.so.4", RTLD_NOW);
+  return library;
+}
+
+#define PQSIGN_CURL(function) \
+  reinterpret_cast<decltype(&(function))>(dlsym(Libcurl(), #function))
 
 size_t Append(const char* data, size_t /*one*/, size_t size, void* body) {
   static_cast<std::string*>(body)->append(data, size);
@@ -47,12 +58,15 @@ absl::StatusOr<std::string> HttpsGet(const std::string& url,
                                      std::stop_token stop,
                                      const std::string& bearer,
                                      std::chrono::milliseconds timeout) {
-  const std::unique_ptr<CURL, void (*)(CURL*)> curl(curl_easy_init(),
-                                                    curl_easy_cleanup);
+  if (Libcurl() == nullptr) {
+    return absl::FailedPreconditionError("cannot load libcurl.so.4");
+  }
+  const std::unique_ptr<CURL, void (*)(CURL*)> curl(
+      PQSIGN_CURL(curl_easy_init)(), PQSIGN_CURL(curl_easy_cleanup));
   CURLcode result = curl == nullptr ? CURLE_FAILED_INIT : CURLE_OK;
   const auto set = [&](CURLoption option, auto value) {
     if (result != CURLE_OK) return;
-    result = curl_easy_setopt(curl.get(), option, value);
+    result = PQSIGN_CURL(curl_easy_setopt)(curl.get(), option, value);
   };
   std::string body;
   set(CURLOPT_URL, url.c_str());
@@ -74,17 +88,18 @@ absl::StatusOr<std::string> HttpsGet(const std::string& url,
   set(CURLOPT_NOPROGRESS, Long{0});
   set(CURLOPT_XFERINFOFUNCTION, ShouldStop);
   set(CURLOPT_XFERINFODATA, &stop);
-  if (result == CURLE_OK) result = curl_easy_perform(curl.get());
+  if (result == CURLE_OK) result = PQSIGN_CURL(curl_easy_perform)(curl.get());
 
   Long code = 0;
   if (result == CURLE_OK) {
-    result = curl_easy_getinfo(curl.get(), CURLINFO_RESPONSE_CODE, &code);
+    result = PQSIGN_CURL(curl_easy_getinfo)(curl.get(), CURLINFO_RESPONSE_CODE,
+                                            &code);
   }
   if (code == 200) return body;
-  return absl::UnavailableError(
-      absl::StrCat(absl::CHexEscape(url), ": ",
-                   result == CURLE_OK ? absl::StrCat("HTTP status ", code)
-                                      : curl_easy_strerror(result)));
+  return absl::UnavailableError(absl::StrCat(
+      absl::CHexEscape(url), ": ",
+      result == CURLE_OK ? absl::StrCat("HTTP status ", code)
+                         : PQSIGN_CURL(curl_easy_strerror)(result)));
 }
 
 std::string WithParameter(std::string url, std::string_view name,

@@ -48,6 +48,12 @@ def test_daemon_holds_its_own_boringssl():
 
 
 @each_program
+def test_only_the_daemon_loads_libcurl_at_its_start(program):
+    libraries = subprocess.check_output(["ldd", program], text=True)
+    assert ("libcurl" in libraries) == (program == DAEMON)
+
+
+@each_program
 def test_is_hardened(program):
     elf = subprocess.check_output(
         ["readelf", "--wide", "--segments", "--dynamic", program], text=True

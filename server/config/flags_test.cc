@@ -70,6 +70,13 @@ TEST(FlagsTest, BracketsStayAsTyped) {
   EXPECT_EQ(config.tls.ca.filename(), "[a,b]");
 }
 
+TEST(FlagsTest, NumbersAreDecimal) {
+  const Config config =
+      Parse("lease-seconds: 010", {"--destroy-delay-seconds", "0100"}).value();
+  EXPECT_EQ(config.lease_seconds, 10);
+  EXPECT_EQ(config.destroy_delay_seconds, 100);
+}
+
 TEST(FlagsTest, AnErrorNamesItsLineAndCause) {
   const std::pair<std::string, std::string> cases[] = {
       {"wrokers: 1", "\"wrokers\" is not a setting"},

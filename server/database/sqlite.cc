@@ -73,6 +73,9 @@ void Sqlite::Close::operator()(sqlite3_stmt* statement) const {
 
 absl::StatusOr<std::unique_ptr<Sqlite>> Sqlite::Open(
     const std::filesystem::path& path) {
+  // Counting memory would take a lock for each allocation.
+  [[maybe_unused]] static const int once =
+      sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
   // unix-excl keeps the log's index on the heap, so reading changes no file.
   sqlite3* connection = nullptr;
   const int code =
