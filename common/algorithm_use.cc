@@ -8,14 +8,6 @@
 
 namespace pqsign {
 
-absl::Status CheckKind(const Algorithm& algorithm, Algorithm::Kind kind) {
-  if (algorithm.kind == kind) return absl::OkStatus();
-  return absl::InvalidArgumentError(absl::StrCat(
-      algorithm.name, algorithm.kind == Algorithm::Kind::kKem
-                          ? " encapsulates keys, and does not sign or verify"
-                          : " is a signature scheme, not a KEM"));
-}
-
 absl::Status CheckExperimental(const Algorithm& algorithm, bool allowed,
                                std::string_view program) {
   if (allowed || !IsExperimental(algorithm)) return absl::OkStatus();

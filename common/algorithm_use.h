@@ -1,4 +1,4 @@
-// Whether an algorithm may be put to a use.
+// Keeps the experimental algorithms from use by accident.
 
 #ifndef PQSIGN_COMMON_ALGORITHM_USE_H_
 #define PQSIGN_COMMON_ALGORITHM_USE_H_
@@ -9,9 +9,6 @@
 #include "core/algorithm.h"
 
 namespace pqsign {
-
-// Fails with InvalidArgument, saying what `algorithm` does instead.
-absl::Status CheckKind(const Algorithm& algorithm, Algorithm::Kind kind);
 
 inline bool IsExperimental(const Algorithm& algorithm) {
   return algorithm.status == Algorithm::Status::kExperimental;

@@ -7,7 +7,9 @@
 #include <string_view>
 
 #include "absl/status/status.h"
+#include "absl/status/status_macros.h"
 #include "absl/strings/str_cat.h"
+#include "core/algorithm_kind.h"
 #include "core/algorithm_row.h"
 #include "core/backend.h"
 #include "core/bytes.h"
@@ -26,12 +28,7 @@ inline absl::Status WrongSize(std::string_view owner, std::string_view what,
 inline absl::Status CheckKeyInput(const Algorithm& algorithm,
                                   Algorithm::Kind kind, std::string_view form,
                                   size_t size, ByteView input) {
-  if (algorithm.kind != kind) {
-    return absl::InvalidArgumentError(absl::StrCat(
-        algorithm.name, algorithm.kind == Algorithm::Kind::kKem
-                            ? " encapsulates keys, and does not sign or verify"
-                            : " is a signature scheme, not a KEM"));
-  }
+  ABSL_RETURN_IF_ERROR(CheckKind(algorithm, kind));
   if (size == 0) {
     return absl::InvalidArgumentError(
         absl::StrCat(algorithm.name, " has no ", form, " other than its seed"));

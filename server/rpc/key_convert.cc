@@ -18,6 +18,7 @@
 #include "common/key_settings.h"
 #include "common/limits.h"
 #include "core/algorithm.h"
+#include "core/algorithm_kind.h"
 #include "core/bytes.h"
 #include "core/message.h"
 #include "formats/public_key.h"

@@ -7,7 +7,7 @@
 #include "absl/status/status_macros.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
-#include "common/algorithm_use.h"
+#include "core/algorithm_kind.h"
 #include "core/bytes.h"
 #include "server/keys/key_info.h"
 #include "server/signing/task.h"

@@ -15,8 +15,8 @@
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
-#include "common/algorithm_use.h"
 #include "core/algorithm.h"
+#include "core/algorithm_kind.h"
 #include "core/backend.h"
 #include "core/bytes.h"
 #include "core/kem.h"
@@ -322,9 +322,9 @@ void Worker::RunJobs(Task::Clock::time_point start) {
     Operation& operation = *signing_[i];
     operation.status = sign_jobs_[i].status;
     if (!operation.status.ok()) continue;
-    std::get<SignStep>(operation.step)
-        .signature->resize(sign_jobs_[i].signature.size());
-    std::get<SignStep>(operation.step).mu = sign_jobs_[i].mu;
+    auto& sign = std::get<SignStep>(operation.step);
+    sign.signature->resize(sign_jobs_[i].signature.size());
+    sign.mu = sign_jobs_[i].mu;
     const Task::Clock::time_point submitted = operation.task->submitted_;
     metrics_.Waited(Seconds(start - submitted));
     metrics_.Signed(*operation.algorithm, sign_jobs_[i].report,
