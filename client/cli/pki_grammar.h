@@ -30,7 +30,7 @@ inline void AddTrust(CLI::App& command, TrustArguments& trust) {
   AddText(command, "--chain", "FILE", trust.others,
           "More certificates, which are not trusted");
   AddText(command, "--crl", "FILE", trust.crls,
-          "CRLs, of which one must be from the leaf's issuer");
+          "CRLs: none, or one from each CA on the chain");
   AddText(command, "--at", "DATE", trust.at,
           "When the certificates must be valid (default: now)");
 }

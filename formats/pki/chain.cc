@@ -129,9 +129,14 @@ absl::Status CheckPath(PathView path, const Trust& trust, Purpose purpose) {
   for (size_t i = 1; i < path.size(); ++i) {
     ABSL_RETURN_IF_ERROR(CheckConstraints(*path[i], path.first(i)));
     ABSL_RETURN_IF_ERROR(CheckRevocation(*path[i - 1], path.subspan(i, 1),
-                                         trust, i == 1 && !trust.crls.empty()));
+                                         trust, !trust.crls.empty()));
   }
   return absl::OkStatus();
+}
+
+bool IsTrusted(const Certificate& certificate, const Trust& trust) {
+  return std::ranges::count(trust.roots, certificate.der, &Certificate::der) >
+         0;
 }
 
 // The roots and the others that `path` could go on to.
@@ -161,10 +166,12 @@ absl::Status CheckAnchor(PathView path, const Certificates& others,
   for (size_t i = 0; i < lineage.size(); ++i) {
     const Certificate* certificate = lineage[i];
     Path issuers;
+    bool is_below_root = false;
     for (const Certificate* parent : Parents({certificate}, others, trust)) {
       ABSL_RETURN_IF_ERROR(CountSignatureCheck(checks));
       if (!certificate->CheckSignedBy(*parent).ok()) continue;
       issuers.push_back(parent);
+      is_below_root = is_below_root || IsTrusted(*parent, trust);
       if (std::ranges::count(lineage, parent) == 0) lineage.push_back(parent);
     }
     const bool is_leaf = certificate == path.front();
@@ -172,8 +179,11 @@ absl::Status CheckAnchor(PathView path, const Certificates& others,
       if (!is_leaf) continue;
       issuers.push_back(certificate);
     }
+    // A root needs no CRL from another that has cross-signed it.
+    const bool required =
+        is_leaf || (is_below_root && !path.back()->IsSelfIssued());
     ABSL_RETURN_IF_ERROR(
-        CheckRevocation(*certificate, issuers, trust, is_leaf));
+        CheckRevocation(*certificate, issuers, trust, required));
   }
   return absl::OkStatus();
 }
@@ -196,7 +206,7 @@ absl::Status CheckChain(const Certificate& leaf, const Certificates& others,
   for (std::deque<Path> paths = {{&leaf}}; !paths.empty(); paths.pop_front()) {
     const Path& path = paths.front();
     const Certificate& last = *path.back();
-    if (std::ranges::count(trust.roots, last.der, &Certificate::der) > 0) {
+    if (IsTrusted(last, trust)) {
       absl::Status status = CheckPath(path, trust, purpose);
       if (status.ok()) status = CheckAnchor(path, others, trust, checks);
       if (status.ok()) return absl::OkStatus();

@@ -17,7 +17,8 @@ struct Trust {
   // A path ends at any of these. Their own dates, constraints and
   // revocations apply.
   Certificates roots;
-  // If there are any, one must cover the leaf. The others apply where they fit.
+  // If there are any, they must cover the leaf and each CA below a root. The
+  // others apply where they fit.
   std::vector<Crl> crls;
   absl::Time time = absl::Now();
 };

@@ -89,7 +89,8 @@ def test_revocation(office):
         ("--crl leaf.crl", '"CN=Leaf" is revoked'),
         ("--crl clean.crl --crl leaf.crl", '"CN=Leaf" is revoked'),
         ("--crl clean.crl --crl ca.crl", '"CN=CA" is revoked'),
-        ("--crl unrelated.crl", "none was given"),
+        ("--crl unrelated.crl", 'CRL from "CN=CA": none was given'),
+        ("--crl clean.crl", 'CRL from "CN=Root": none was given'),
         ("--crl forged.crl", "does not verify"),
         (f"--crl clean.crl --at {later}", "due to be replaced"),
     ]:
@@ -120,6 +121,9 @@ def test_a_trusted_certificate_can_be_revoked(office):
         ("leaf", "namesake", "forged", "certificate is needed"),
         ("leaf", "ca", "forged", "does not verify"),
         ("leaf", "ca", "root", "none was given"),
+        ("root", "ca", "clean", '"CN=Root": none was given'),
+        ("ca root", "", "clean", '"CN=Root": none was given'),
+        ("leaf root", "ca", "clean", '"CN=Root": none was given'),
     ]:
         for name, parts, kind in [
             ("trusted", trusted, "pem"),
@@ -143,6 +147,9 @@ def test_a_trusted_certificate_can_be_revoked(office):
     office.run("pqsign cms sign --key leaf --cert chain.pem file")
     pinned = "pqsign cms verify --trust leaf.pem file --crl"
     office.run(f"{pinned} clean.crl")
+    by_chain = "pqsign cms verify --trust root.pem file --crl clean.crl"
+    assert '"CN=Root": none was given' in office.refusal(by_chain, status=1)
+    office.run(f"{by_chain} --crl root.crl")
     assert "is revoked" in office.refusal(f"{pinned} leaf.crl", status=1)
 
 
