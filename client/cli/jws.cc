@@ -5,6 +5,7 @@
 
 #include "absl/status/status_macros.h"
 #include "absl/strings/str_cat.h"
+#include "absl/time/clock.h"
 #include "client/cli/daemon_signer.h"
 #include "client/files.h"
 #include "common/input_file.h"
@@ -47,9 +48,13 @@ Outcome VerifyJws(const JwsArguments& arguments) {
   ABSL_ASSIGN_OR_RETURN(const std::string jws,
                         ReadUpTo(arguments.file, kMaxJwsMebibytes));
   const absl::StatusOr<std::string> payload = pki::VerifyJws(jws, keys);
-  if (payload.ok()) return Write(arguments, *payload);
-  Complain(absl::StrCat(arguments.file, ": the signature does not verify: ",
-                        payload.status().message()));
+  const absl::Status fault =
+      payload.ok() ? pki::CheckJwtTimes(jws, *payload, absl::Now())
+                   : payload.status();
+  if (fault.ok()) return Write(arguments, *payload);
+  Complain(absl::StrCat(
+      arguments.file, ": ",
+      payload.ok() ? "" : "the signature does not verify: ", fault.message()));
   return Verdict::kNotVerified;
 }
 

@@ -15,13 +15,16 @@
 #include "absl/status/status_macros.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
+#include "absl/time/time.h"
 #include "common/text.h"
 #include "core/algorithm.h"
 #include "core/keys.h"
 #include "core/message.h"
 #include "core/signature.h"
 #include "formats/pki/asn1.h"
+#include "formats/pki/dates.h"
 #include "formats/strict_json.h"
 #include "nlohmann/json.hpp"
 
@@ -31,6 +34,9 @@ namespace {
 using Json = nlohmann::json;
 
 constexpr size_t kMaxHeaderSize = size_t{256} << 10;
+
+// A signer's clock may run this far ahead of ours. Expiry gets no grace.
+constexpr absl::Duration kIssuerSkew = absl::Minutes(1);
 
 // Of the schemes with an OID, only ML-DSA has a mu. Its names are JOSE's too.
 bool IsMlDsa(const Algorithm& algorithm) {
@@ -87,6 +93,10 @@ const Algorithm* AlgorithmOf(const Json& jwk) {
   return nullptr;
 }
 
+std::string_view Trimmed(std::string_view file) {
+  return absl::StripAsciiWhitespace(WithoutBom(file));
+}
+
 absl::StatusOr<Json> ParseHeader(std::string_view part) {
   if (part.size() > kMaxHeaderSize) {
     return Invalid("the header is over ", kMaxHeaderSize >> 10U, " KiB");
@@ -98,6 +108,21 @@ absl::StatusOr<Json> ParseHeader(std::string_view part) {
     return Invalid("the header has crit, and no extension is known");
   }
   return header;
+}
+
+// A media type has no letter case, and may leave out "application/".
+bool NamesJwt(std::string_view type) {
+  return absl::EqualsIgnoreCase(type, "jwt") ||
+         absl::EqualsIgnoreCase(type, "application/jwt") ||
+         absl::EndsWithIgnoreCase(type, "+jwt");
+}
+
+absl::StatusOr<absl::Time> TimeClaim(const Json& claims, const char* name,
+                                     absl::Time absent) {
+  const auto claim = claims.find(name);
+  if (claim == claims.end()) return absent;
+  if (!claim->is_number()) return Invalid("the JWT's ", name, " is no number");
+  return absl::UnixEpoch() + absl::Seconds(claim->get<double>());
 }
 
 }  // namespace
@@ -152,7 +177,7 @@ absl::StatusOr<std::string> SignJws(const Signer& signer, ByteView payload,
 
 absl::StatusOr<std::string> VerifyJws(std::string_view jws,
                                       std::span<const Jwk> keys) {
-  jws = absl::StripAsciiWhitespace(WithoutBom(jws));
+  jws = Trimmed(jws);
   const std::vector<std::string_view> parts =
       absl::StrSplit(jws, absl::MaxSplits('.', 3));
   if (parts.size() != 3) {
@@ -180,6 +205,29 @@ absl::StatusOr<std::string> VerifyJws(std::string_view jws,
   }
   return Invalid(tried ? "it is for another header, payload or key"
                        : "no key in the set has its alg and kid");
+}
+
+// RFC 7519, sections 4.1.4 and 4.1.5. A JWT that wraps another has no claims.
+absl::Status CheckJwtTimes(std::string_view jws, std::string_view payload,
+                           absl::Time now) {
+  jws = Trimmed(jws);
+  ABSL_ASSIGN_OR_RETURN(const Json header,
+                        ParseHeader(jws.substr(0, jws.find('.'))));
+  if (!NamesJwt(StringMember(header, "typ")) ||
+      NamesJwt(StringMember(header, "cty"))) {
+    return absl::OkStatus();
+  }
+  ABSL_ASSIGN_OR_RETURN(const Json claims,
+                        ParseJsonObject(payload, "the JWT's payload"));
+  ABSL_ASSIGN_OR_RETURN(const absl::Time end,
+                        TimeClaim(claims, "exp", absl::InfiniteFuture()));
+  ABSL_ASSIGN_OR_RETURN(const absl::Time start,
+                        TimeClaim(claims, "nbf", absl::InfinitePast()));
+  if (now >= end) return Invalid("the JWT expired at ", FormatDate(end));
+  if (now + kIssuerSkew < start) {
+    return Invalid("the JWT is not valid before ", FormatDate(start));
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace pqsign::pki

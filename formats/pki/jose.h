@@ -9,7 +9,9 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "absl/time/time.h"
 #include "core/bytes.h"
 #include "formats/pki/signer.h"
 #include "formats/public_key.h"
@@ -36,6 +38,11 @@ absl::StatusOr<std::string> SignJws(const Signer& signer, ByteView payload,
 // the header is ever used.
 absl::StatusOr<std::string> VerifyJws(std::string_view jws,
                                       std::span<const Jwk> keys);
+
+// For a JWS that VerifyJws has accepted. If its typ says that it is a JWT,
+// fails unless the exp and nbf of its payload allow it at `now`.
+absl::Status CheckJwtTimes(std::string_view jws, std::string_view payload,
+                           absl::Time now);
 
 }  // namespace pqsign::pki
 

@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import json
+import time
 
 import pytest
 from cryptography.hazmat.primitives.asymmetric import mldsa
@@ -23,8 +24,8 @@ def decode(text):
     return base64.urlsafe_b64decode(text + b"==")
 
 
-def foreign_jws(header):
-    signed = encode(header.encode()) + b"." + encode(b"payload")
+def foreign_jws(header, payload=b"payload"):
+    signed = encode(header.encode()) + b"." + encode(payload)
     return signed + b"." + encode(KEY.sign(signed))
 
 
@@ -117,6 +118,30 @@ def test_what_is_and_is_not_verified(new_daemon):
     ]:
         office.write("keys.json", json.dumps(foreign_jwk(**members)).encode())
         assert cause in office.refusal(VERIFY, good)
+
+
+def test_a_jwt_is_good_only_in_its_time(new_daemon):
+    office = Office(new_daemon())
+    office.write("keys.json", json.dumps(foreign_jwk()).encode())
+    now = time.time()
+
+    def token(claims, **header):
+        return foreign_jws(json.dumps({"alg": "ML-DSA-44"} | header), claims.encode())
+
+    for claims in ({}, {"exp": now + 600, "nbf": now + 30}, {"exp": 1e300, "nbf": -1e300}):
+        assert json.loads(office.run(VERIFY, token(json.dumps(claims), typ="JWT"))) == claims
+    for claims, cause in [
+        (json.dumps({"exp": now - 1}), "expired at"),
+        (json.dumps({"nbf": now + 600}), "not valid before"),
+        ('{"exp":"1"}', "exp is no number"),
+        ('{"exp":1,"exp":9e9}', "twice"),
+        ("text", "not a JSON object"),
+    ]:
+        assert cause in office.refusal(VERIFY, token(claims, typ="JWT"), status=1)
+    for kind in ("jwt", "application/JWT", "at+jwt"):
+        assert "expired at 1970" in office.refusal(VERIFY, token('{"exp":1}', typ=kind), status=1)
+    assert office.run(VERIFY, token('{"exp":1}', typ="JOSE")) == b'{"exp":1}'
+    assert office.run(VERIFY, token("a.b.c", typ="JWT", cty="JWT")) == b"a.b.c"
 
 
 @vectors.needs_vectors
