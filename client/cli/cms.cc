@@ -21,6 +21,20 @@ std::string CmsPath(const CmsArguments& arguments) {
                                            : arguments.file + ".cms";
 }
 
+// FILE.cms may be one of the user's files, such as an encrypted copy of FILE.
+absl::Status CheckNotForeign(const std::string& path) {
+  const absl::StatusOr<WipedBytes> file = ReadSmallFile(path);
+  if (absl::IsNotFound(file.status()) ||
+      (file.ok() && (file->empty() || pki::IsDetachedSignature(*file)))) {
+    return absl::OkStatus();
+  }
+  if (!file.ok() && !absl::IsOutOfRange(file.status())) return file.status();
+  return absl::FailedPreconditionError(
+      absl::StrCat(path,
+                   ": it is no signature of pqsign's kind, so it was kept. "
+                   "Move it, or give --output"));
+}
+
 }  // namespace
 
 absl::Status WriteCms(const ConnectionOptions& daemon,
@@ -30,6 +44,9 @@ absl::Status WriteCms(const ConnectionOptions& daemon,
   Paths inputs = arguments.chain;
   inputs.push_back(arguments.file);
   ABSL_RETURN_IF_ERROR(CheckFiles(inputs, output));
+  if (output.naming == Naming::kDerived && output.path != kStandardStream) {
+    ABSL_RETURN_IF_ERROR(CheckNotForeign(output.path));
+  }
   ABSL_ASSIGN_OR_RETURN(InputFile input, InputFile::Open(arguments.file));
   ABSL_ASSIGN_OR_RETURN(const auto chain, ReadCertificates(arguments.chain));
   ABSL_ASSIGN_OR_RETURN(

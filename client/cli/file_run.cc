@@ -145,7 +145,6 @@ absl::StatusOr<std::vector<FileTask>> FileRun::Plan(
       task.signature_path = is_stream ? path : absl::StrCat(path, kSuffix);
     }
     if (is_stream) continue;
-    task.signature_is_listed = given.contains(task.signature_path);
     if (struct stat file = {}; stat(path.c_str(), &file) != 0) {
       task.error = absl::ErrnoToStatus(errno, path);
     } else if (S_ISDIR(file.st_mode)) {

@@ -26,7 +26,6 @@ struct FileTask {
   std::string signature_path;
   // Only of a regular file, which can be read twice.
   std::optional<uint64_t> size = {};
-  bool signature_is_listed = false;  // Among the files, and so left out.
 
   // The outcome.
   absl::Status error = {};

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
@@ -29,6 +30,29 @@ namespace {
 // batch, and a larger one is uploaded.
 constexpr uint64_t kLargestInBatch = uint64_t{256} << 10;
 
+// A signature whose size varies is within this of its largest.
+constexpr size_t kSizeSpread = 128;
+
+bool IsSignatureSize(uint64_t size) {
+  return std::ranges::any_of(Algorithms(), [size](const Algorithm& algorithm) {
+    const size_t most = algorithm.signature_size;
+    const size_t slack = algorithm.signature_size_varies ? kSizeSpread : 0;
+    return size <= most && size >= most - slack;
+  });
+}
+
+// FILE.sig passes for an earlier run's. If its size says otherwise, it is one
+// of the user's files, such as another tool's signature.
+absl::Status CheckNotForeign(const std::string& path) {
+  std::error_code missing;
+  const uint64_t size = std::filesystem::file_size(path, missing);
+  if (missing || size == 0 || IsSignatureSize(size)) return absl::OkStatus();
+  return absl::FailedPreconditionError(absl::StrCat(
+      path,
+      ": by its size it is no signature of pqsign's, so it was kept. "
+      "Move it, or give --output"));
+}
+
 // Fails each task whose signature cannot be written, before any is made.
 void CheckOutputs(std::span<FileTask> tasks, Naming naming) {
   std::set<FileId> inputs;
@@ -44,25 +68,9 @@ void CheckOutputs(std::span<FileTask> tasks, Naming naming) {
                   task.signature_path,
                   ": the signature would overwrite a file to be signed"))
             : CheckBinaryOutput(task.signature_path, naming);
-  }
-}
-
-// A listed FILE.sig passes for an earlier run's. If its size says otherwise, it
-// is one of the user's files, such as another tool's signature.
-void SpareListedFiles(std::span<FileTask> tasks, const Algorithm& algorithm) {
-  const size_t most = algorithm.signature_size;
-  // Those that vary do so by a few percent.
-  const size_t least = algorithm.signature_size_varies ? most - most / 4 : most;
-  for (FileTask& task : tasks) {
-    if (!task.error.ok() || !task.signature_is_listed) continue;
-    std::error_code missing;
-    const uint64_t size =
-        std::filesystem::file_size(task.signature_path, missing);
-    if (missing || (size >= least && size <= most)) continue;
-    task.error = absl::FailedPreconditionError(
-        absl::StrCat(task.signature_path, ": with ", size, " bytes it is no ",
-                     algorithm.name, " signature, and signing ", task.path,
-                     " would overwrite it"));
+    if (naming == Naming::kDerived && task.path != kStandardStream) {
+      task.error.Update(CheckNotForeign(task.signature_path));
+    }
   }
 }
 
@@ -216,7 +224,6 @@ Outcome SignFiles(const ConnectionOptions& daemon,
       const v1::GetKeyResponse found,
       client.GetKeyToSignWith(arguments.key, arguments.version));
   ABSL_ASSIGN_OR_RETURN(const VerifyingKey key, ToVerifyingKey(found.key()));
-  SpareListedFiles(tasks, key.algorithm());
   FileRun run(FileRun::Kind::kSign, arguments);
   const Signer signer(client, arguments, found, key, run);
   ABSL_RETURN_IF_ERROR(signer.NewHasher().status());

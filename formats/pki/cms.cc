@@ -14,6 +14,7 @@
 #include "absl/status/status_macros.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
+#include "core/algorithm.h"
 #include "core/message.h"
 #include "core/signature.h"
 #include "formats/pki/asn1.h"
@@ -92,6 +93,12 @@ bool IsJwsBody(std::string_view content) {
          absl::StrContains(header, R"("alg")");
 }
 
+absl::StatusOr<SignedData> DecodeFile(ByteView file) {
+  ABSL_ASSIGN_OR_RETURN(const std::string ber,
+                        DecodeObject(file, {kCmsLabel, "PKCS7", kGitLabel}));
+  return SignedData::Decode(ber);
+}
+
 absl::Status NotTheSigners() {
   return absl::DataLossError("it is not a signature of this by that signer");
 }
@@ -127,6 +134,15 @@ absl::StatusOr<std::string> SignDetached(
   return data.Encode();
 }
 
+bool IsDetachedSignature(ByteView file) {
+  const absl::StatusOr<SignedData> data = DecodeFile(file);
+  return data.ok() &&
+         std::ranges::any_of(Algorithms(), [&](const Algorithm& algorithm) {
+           return !algorithm.oid.empty() &&
+                  data->signature_algorithm == AlgorithmIdentifier(algorithm);
+         });
+}
+
 DetachedVerifier::DetachedVerifier(SignedData data, Certificate signer,
                                    VerifyingKey key, const Trust& trust)
     : data_(std::move(data)),
@@ -139,9 +155,7 @@ absl::StatusOr<DetachedVerifier> DetachedVerifier::Create(
   if (AsText(file).starts_with("MIME-Version:")) {
     return Invalid("this is S/MIME: have OpenSSL write -outform PEM or DER");
   }
-  ABSL_ASSIGN_OR_RETURN(const std::string ber,
-                        DecodeObject(file, {kCmsLabel, "PKCS7", kGitLabel}));
-  ABSL_ASSIGN_OR_RETURN(SignedData data, SignedData::Decode(ber));
+  ABSL_ASSIGN_OR_RETURN(SignedData data, DecodeFile(file));
   data.certificates.insert(data.certificates.end(), others.begin(),
                            others.end());
   ABSL_ASSIGN_OR_RETURN(Certificate signer, FindSigner(data, trust));

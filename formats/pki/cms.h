@@ -34,6 +34,9 @@ absl::StatusOr<std::string> SignDetached(
     const Signer& signer, const Certificates& chain, absl::Time now,
     absl::FunctionRef<absl::Status(ContentSink)> content);
 
+// Whether a PEM or DER file has the form and an algorithm of SignDetached's.
+bool IsDetachedSignature(ByteView file);
+
 class DetachedVerifier {
  public:
   // Reads a PEM or DER file. `others` add to the certificates in it, and

@@ -133,17 +133,33 @@ def test_a_link_that_appears_in_mid_run_is_not_followed(signer):
     assert (process.returncode, (signer.home / "precious").read_bytes()) == (0, b"precious")
 
 
-@pytest.mark.parametrize("algorithm", ["ML-DSA-65", "MLDSA44-ECDSA-P256-SHA256"])
-def test_a_listed_file_that_is_no_signature_is_kept(signer, algorithm):
-    signer.api.KeyGen(name="a", algorithm=algorithm)
+@pytest.mark.parametrize("listed", [False, True])
+def test_a_file_that_is_no_signature_is_kept(signer, listed):
     name, other = fill(signer, 2)
-    command = "sign", "--key", "a", name, f"{name}.sig", other, f"{other}.sig"
-    for size in (0, 566, 5000):
-        (signer.home / f"{name}.sig").write_bytes(bytes(size))
+    signature = signer.home / f"{name}.sig"
+    command = "sign", "--key", "k", name, other, *[f"{name}.sig"] * listed
+    for size in (119, 566, 833, 5000):
+        signature.write_bytes(bytes(size))
         rows = report(signer, *command, status=2)
         assert [row["status"] for row in rows] == ["error", "signed"]
-        assert f"with {size} bytes it is no {algorithm} signature" in rows[0]["cause"]
-        assert (signer.home / f"{name}.sig").read_bytes() == bytes(size)
+        assert "it was kept" in rows[0]["cause"]
+        assert signature.read_bytes() == bytes(size)
+    ok(signer, "sign", "--key", "k", name, "--output", signature)
+    signature.write_bytes(b"")
+    ok(signer, *command)
+    ok(signer, "verify", "--key", "k", name)
+
+
+def test_a_signature_of_any_algorithm_is_replaced(new_daemon):
+    daemon = new_daemon().start("--allow-experimental")
+    (daemon.home / "file").write_text("file")
+    lines = ok(daemon, "algorithms").decode().splitlines()
+    algorithms = [line.split()[0] for line in lines if "sign" in line.replace(",", " ").split()]
+    assert len(algorithms) > 10
+    for algorithm in [*algorithms, algorithms[0]]:
+        name = f"k{len(daemon.api.ListKeys().keys)}"
+        daemon.api.KeyGen(name=name, algorithm=algorithm)
+        ok(daemon, "sign", "--key", name, "file")
 
 
 def test_no_listed_file_goes_unchecked(signer):

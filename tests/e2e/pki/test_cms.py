@@ -102,6 +102,24 @@ def test_what_we_do_not_take_from_openssl_is_explained(office):
     office.run(f"{VERIFY} --chain other.pem file")
 
 
+def test_a_foreign_file_at_the_default_name_is_kept(office):
+    office.write("file", b"x")
+    office.openssl_issue("other", None, key="rsa:2048")
+    for foreign in (
+        office.run("openssl cms -encrypt -in file -outform PEM other.pem"),
+        office.run("openssl cms -sign -signer other.pem -inkey other.key -in file -outform DER"),
+        bytes(2 * MIB),
+    ):
+        office.write("file.cms", foreign)
+        assert "it was kept" in office.refusal(f"{SIGN} file")
+        assert office.read("file.cms") == foreign
+    office.run(f"{SIGN} file --output file.cms")
+    office.write("file.cms", b"")
+    for flags in ("--der", "", ""):
+        office.run(f"{SIGN} {flags} file")
+    office.run(f"{VERIFY} file")
+
+
 def test_trust_and_purpose(office):
     office.write("file", b"x")
     office.run(f"{SIGN} file")
