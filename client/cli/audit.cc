@@ -31,6 +31,9 @@ constexpr std::string_view kConsistencyOnly =
     "Checked consistency only: whoever can rewrite the log can sign it with "
     "another key. Pin the signer with --public-key.";
 
+constexpr std::string_view kWhatMatched =
+    "only the first 32 bytes: check the signature with `pqsign verify`";
+
 bool Passed(const AuditFindings& findings) {
   return findings.outcome.ok() && *findings.outcome == Verdict::kSuccess;
 }
@@ -42,7 +45,11 @@ void PrintSummary(const AuditSummary& log, bool pinned) {
     std::cout << "Records before " << log.first_seq
               << " are not here. Name their folder too, to check them.\n";
   }
-  if (log.inherited > 0) {
+  if (log.inherited == 1) {
+    std::cout << "Record " << log.last_inherited_seq
+              << " was unsigned when the daemon next started, as after a "
+                 "crash. Nothing vouches for it before that start.\n";
+  } else if (log.inherited > 1) {
     std::cout << log.inherited << " records, the last being "
               << log.last_inherited_seq
               << ", were unsigned when the daemon next started, as after a "
@@ -50,13 +57,17 @@ void PrintSummary(const AuditSummary& log, bool pinned) {
   }
   const uint64_t first_unsigned =
       log.last_checkpoint ? log.last_checkpoint->seq + 1 : log.first_seq;
-  if (first_unsigned <= log.last.seq) {
+  if (first_unsigned == log.last.seq) {
+    std::cout << "Record " << first_unsigned
+              << " is chained, but no checkpoint signs it yet.\n";
+  } else if (first_unsigned < log.last.seq) {
     std::cout << "Records " << first_unsigned << " to " << log.last.seq
               << " are chained, but no checkpoint signs them yet.\n";
   }
   if (log.torn_bytes > 0) {
     std::cout << "The last line is torn (" << log.torn_bytes
-              << " bytes), as a crash leaves it. That is not tampering.\n";
+              << (log.torn_bytes == 1 ? " byte" : " bytes")
+              << "), as a crash leaves it. That is not tampering.\n";
   }
   if (log.last_checkpoint) {
     std::cout << "Last checkpoint: " << Printable(log.last_checkpoint_time)
@@ -93,6 +104,7 @@ struct Search {
     } else if (Json match = Narrow(record.line, challenge); !match.is_null()) {
       match.erase("log");
       if (!log.empty()) match["log"] = log;
+      match["matched"] = kWhatMatched;
       found.emplace_back(std::move(match))["checkpoint"] = "not signed yet";
     }
   }
@@ -113,7 +125,8 @@ struct Search {
 }  // namespace
 
 Outcome VerifyAudit(const AuditArguments& arguments) {
-  ABSL_ASSIGN_OR_RETURN(const AuditFindings findings, CheckLogs(arguments));
+  ABSL_ASSIGN_OR_RETURN(const AuditFindings findings,
+                        CheckLogs(arguments, Extent::kFromStart));
   std::string_view gap;
   for (const GoodLog& log : findings.good) {
     // With no name above it, an OK would seem to be the verdict.
@@ -131,7 +144,8 @@ Outcome VerifyAudit(const AuditArguments& arguments) {
 }
 
 Outcome PrintAuditKey(const AuditArguments& arguments) {
-  ABSL_ASSIGN_OR_RETURN(const AuditFindings findings, CheckLogs(arguments));
+  ABSL_ASSIGN_OR_RETURN(const AuditFindings findings,
+                        CheckLogs(arguments, Extent::kAnyPart));
   if (!Passed(findings)) return findings.outcome;
   std::string keys;
   for (const auto& [name, log] : findings.good) {
@@ -158,7 +172,7 @@ Outcome FindWhoSigned(const AuditArguments& arguments) {
     search.Take(log, record);
   };
   ABSL_ASSIGN_OR_RETURN(const AuditFindings findings,
-                        CheckLogs(arguments, visit));
+                        CheckLogs(arguments, Extent::kAnyPart, visit));
   if (!Passed(findings)) return findings.outcome;
   if (search.found.empty()) {
     for (const auto& [name, log] : findings.good) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -69,6 +70,8 @@ absl::StatusOr<ChainHead> ParseAnchor(std::string_view text) {
 
 class Checker {
  public:
+  explicit Checker(Extent extent) : extent_(extent) {}
+
   absl::Status Prepare(const AuditArguments& arguments) {
     for (const std::string& path : arguments.public_key_files) {
       ABSL_RETURN_IF_ERROR(ReadPins(path, pins_));
@@ -125,14 +128,31 @@ class Checker {
     } else if (!pins_.empty()) {
       return absl::DataLossError("none of the given keys signs it");
     }
-    return VerifyAuditLog(log.segments, expected,
-                          [&](const AuditRecord& record) {
-                            for (Anchor& anchor : anchors_) {
-                              anchor.found |= anchor.head.seq == record.seq &&
-                                              anchor.head.hash == record.hash;
-                            }
-                            visit(name, record);
-                          });
+    bool anchored = false;
+    const auto take = [&](const AuditRecord& record) {
+      anchored |= FindAnchor(record.seq, record.hash);
+      visit(name, record);
+    };
+    ABSL_ASSIGN_OR_RETURN(AuditSummary summary,
+                          VerifyAuditLog(log.segments, expected, take));
+    const uint64_t before = summary.first_seq - 1;
+    anchored |= FindAnchor(before, summary.previous_hash);
+    if (before == 0 || anchored || extent_ == Extent::kAnyPart) return summary;
+    return absl::DataLossError(absl::StrCat(
+        "record 1 was removed: the log begins at record ", summary.first_seq,
+        ". If segments were moved, name their folder too, or give the --anchor "
+        "of an earlier run. To accept that they are gone, give --anchor ",
+        before, ":", summary.previous_hash));
+  }
+
+  // Whether that record is an anchor, which then counts as found.
+  bool FindAnchor(uint64_t seq, std::string_view hash) {
+    bool is_anchor = false;
+    for (Anchor& anchor : anchors_) {
+      if (anchor.head.seq != seq || anchor.head.hash != hash) continue;
+      is_anchor = anchor.found = true;
+    }
+    return is_anchor;
   }
 
   void CheckEachKeyHasALog() {
@@ -159,6 +179,7 @@ class Checker {
     verdict_ = Verdict::kNotVerified;
   }
 
+  Extent extent_;
   std::vector<Pin> pins_;
   std::vector<Anchor> anchors_;
   std::vector<FoundLog> logs_;
@@ -168,8 +189,8 @@ class Checker {
 }  // namespace
 
 absl::StatusOr<AuditFindings> CheckLogs(const AuditArguments& arguments,
-                                        AuditVisitor visit) {
-  Checker checker;
+                                        Extent extent, AuditVisitor visit) {
+  Checker checker(extent);
   ABSL_RETURN_IF_ERROR(checker.Prepare(arguments));
   return checker.Run(visit);
 }

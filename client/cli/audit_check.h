@@ -25,12 +25,15 @@ struct AuditFindings {
   Outcome outcome;  // Success only if all is well.
 };
 
+// With kFromStart, a log must begin at record 1, or hold or follow an anchor.
+enum class Extent : bool { kAnyPart, kFromStart };
+
 // `visit` sees each record that passes, with its log's name. A bad log stops no
 // other, and what is wrong goes to standard error.
 using AuditVisitor =
     absl::FunctionRef<void(const std::string& log, const AuditRecord&)>;
 absl::StatusOr<AuditFindings> CheckLogs(
-    const AuditArguments& arguments,
+    const AuditArguments& arguments, Extent extent,
     AuditVisitor visit = [](const std::string&, const AuditRecord&) {});
 
 }  // namespace pqsign

@@ -38,8 +38,9 @@ inline void AddAuditCommands(CLI::App& app, Commands& commands,
   CLI::App& verify =
       commands.Add(group, "verify", "Check that a log has not been altered",
                    VerifyAudit, audit);
-  CLI::App& who = commands.Add(group, "who", "Show who made a signature",
-                               FindWhoSigned, audit);
+  CLI::App& who = commands.Add(
+      group, "who", "Find a signature's record, by its first 32 bytes",
+      FindWhoSigned, audit);
   CLI::App& show =
       commands.Add(group, "public-key", "Print the key that signs a log",
                    PrintAuditKey, audit);
@@ -58,7 +59,8 @@ inline void AddAuditCommands(CLI::App& app, Commands& commands,
             "repeated");
   }
   AddText(verify, "--anchor", "SEQ:HASH", audit.anchors,
-          "From an earlier run; shows whether a tail was cut; may be repeated");
+          "From an earlier run; shows whether a tail was cut, and lets older "
+          "segments be absent; may be repeated");
 }
 
 inline void AddPolicyCommands(CLI::App& app, Commands& commands,

@@ -109,7 +109,7 @@ class Verifier {
     }
     // What came before is elsewhere. A checkpoint will vouch for this hash.
     if (record.seq == summary_.first_seq && record.seq > 1) {
-      summary_.last.hash = record.previous_hash();
+      summary_.last.hash = summary_.previous_hash = record.previous_hash();
     }
     if (!record.Follows(summary_.last)) {
       return Bad("was edited: it does not match its hash");
@@ -173,7 +173,7 @@ class Verifier {
           "the tail was cut: the log ends at record ", summary_.last.seq,
           ", and the anchor is record ", expected_.anchor->seq));
     }
-    if (expected_.anchor->seq < summary_.first_seq) {
+    if (expected_.anchor->seq + 1 < summary_.first_seq) {
       return absl::DataLossError(absl::StrCat(
           "the log begins at record ", summary_.first_seq,
           ", after the anchor. If segments were moved, name their folder too"));

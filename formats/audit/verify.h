@@ -20,11 +20,12 @@ namespace pqsign {
 // What is known about a log from outside it.
 struct AuditExpectations {
   std::optional<VerifyingKey> signer;
-  std::optional<ChainHead> anchor;  // A record that it must still hold.
+  std::optional<ChainHead> anchor;  // A record that it holds, or follows.
 };
 
 struct AuditSummary {
   uint64_t first_seq = 0;
+  std::string previous_hash;  // Of the record before that, if there is one.
   ChainHead last;
   std::optional<VerifyingKey> signer;
   std::optional<ChainHead> last_checkpoint;

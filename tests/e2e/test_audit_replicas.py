@@ -113,6 +113,12 @@ def test_moved_segments_find_their_own_log(logs: Logs) -> None:
     everything = [archives[1], *logs.folders, archives[0], *logs.keys]
     assert logs.verify(*everything).count("OK: records 1 to") == 3
 
+    # One log's anchor does not excuse the missing start of another.
+    anchors = [f"--anchor={a}" for a in re.findall(r"Anchor: (\S+)", logs.verify(*archives))]
+    said = logs.verify(*logs.folders, anchors[0], status=1)
+    assert (said.count("OK: records"), said.count("record 1 was removed")) == (2, 1)
+    logs.verify(*logs.folders, *anchors)
+
     # A segment that names no signer yet is placed by its chain.
     [file] = segments(logs.user)
     file.write_bytes(file.read_bytes().splitlines(keepends=True)[0])

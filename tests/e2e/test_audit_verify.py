@@ -1,6 +1,7 @@
 """`pqsign audit verify` on logs that were altered, torn or moved."""
 
 import contextlib
+import json
 import random
 import re
 import shutil
@@ -97,10 +98,21 @@ def test_a_torn_last_line_is_not_tampering(daemon: Daemon, missing: int) -> None
     assert ("is torn" in verify(daemon)) == is_torn
 
     daemon.start().stop()
-    assert "were unsigned when the daemon next started" in verify(daemon)
+    assert " unsigned when the daemon next started" in verify(daemon)
     torn = len(whole.splitlines(keepends=True)[-1]) - missing
     assert records(daemon, "start")[-1]["torn_bytes"] == (torn if is_torn else 0)
     assert file.read_bytes().startswith(whole) != is_torn
+
+
+def test_one_unsigned_record_is_singular(daemon: Daemon) -> None:
+    daemon.api.KeyGen(name="a")
+    daemon.stop()
+    [file] = segments(daemon)
+    n = records(daemon, "checkpoint")[0]["seq"] + 1
+    file.write_bytes(b"".join(file.read_bytes().splitlines(keepends=True)[:n]))
+    assert f"Record {n} is chained" in verify(daemon)
+    daemon.start().stop()
+    assert f"Record {n} was unsigned" in verify(daemon)
 
 
 def test_closed_segments_can_be_moved_away(new_daemon: NewDaemon) -> None:
@@ -115,11 +127,25 @@ def test_closed_segments_can_be_moved_away(new_daemon: NewDaemon) -> None:
 
     shutil.move(second, archive)
     assert f"record {int(second.stem)} was removed" in verify(daemon, status=1)
-    assert "no checkpoint signs" not in verify(daemon, archive, *pinned)
+    [start] = re.findall(r"--anchor (\d\S+)", verify(daemon, archive, *pinned, status=1))
+    assert "no checkpoint signs" not in verify(daemon, archive, *pinned, "--anchor", start)
     shutil.move(first, archive)
     daemon.stop()
     daemon.start().api.Sign(key="a", message=b"")
-    assert f"Records before {int(third.stem)} are not here" in verify(daemon)
+    said = verify(daemon, status=1)
+    assert f"record 1 was removed: the log begins at record {int(third.stem)}" in said
+    [follows] = re.findall(r"Anchor: (\S+)", verify(daemon, archive))
+    [holds] = re.findall(r"Anchor: (\S+)", verify(daemon, archive, daemon.audit_dir))
+    assert f"--anchor {follows}" in said
+    for anchor in (follows, holds):
+        said = verify(daemon, daemon.audit_dir, "--anchor", anchor)
+        assert f"Records before {int(third.stem)} are not here" in said
+        verify(daemon, daemon.audit_dir, "--anchor", anchor[:-8] + "0" * 8, status=1)
+    assert daemon.cli("audit", "public-key", daemon.audit_dir).returncode == 0
+    # A fake that begins like a real signature has the same record.
+    fake = daemon.api.Sign(key="a", message=b"").signature[:32] + b"\xff" * 100
+    found = json.loads(daemon.cli("audit", "who", "-", daemon.audit_dir, stdin=fake).stdout)
+    assert "only the first 32 bytes" in found["matched"]
     assert "OK: records 1 to" in verify(daemon, archive, *pinned)
     assert "OK: records 1 to" in verify(daemon, daemon.audit_dir, archive, *pinned)
 
