@@ -77,6 +77,10 @@ bool IsSealed(const Replica& replica) {
   return replica.seal.ok() && replica.seal->sealed();
 }
 
+bool IsUnsealed(const Replica& replica) {
+  return replica.seal.ok() && !replica.seal->sealed();
+}
+
 absl::StatusOr<v1::SealStatus> GiveShare(const Replica& replica,
                                          const Share& share) {
   v1::UnsealRequest request;
@@ -185,6 +189,9 @@ Outcome Unseal(const ConnectionOptions& daemon,
     ABSL_RETURN_IF_ERROR(seal.kind() == kSharesSeal
                              ? GiveShares(arguments.current, replicas)
                              : GiveSealKey(arguments.current, seal, replicas));
+  } else if (std::ranges::any_of(replicas, IsUnsealed)) {
+    ABSL_RETURN_IF_ERROR(arguments.current.CheckReadable());
+    Complain("already unsealed, so no secret was checked");
   }
   return ShowEach(replicas, "could not be unsealed");
 }
@@ -216,8 +223,9 @@ Outcome ChangeSeal(const ConnectionOptions& daemon,
     std::cout << "From now on, start pqsignd with --seal-key-file "
               << Printable(arguments.to_key_file) << '\n';
   }
-  std::cout << "Destroy the old secret: it still opens older copies of the "
-               "data folder.\n";
+  std::cout << "The old secret still opens older copies of the data folder. "
+               "Destroy it once the new one has unsealed the daemon, unless "
+               "another store uses it: stores share the default seal.key.\n";
   return Show(changed);
 }
 

@@ -8,9 +8,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <filesystem>
 #include <span>
 #include <string>
 #include <string_view>
+#include <system_error>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -33,6 +35,8 @@
 
 namespace pqsign {
 namespace {
+
+namespace fs = std::filesystem;
 
 constexpr size_t kMinPassphraseSize = 12;
 
@@ -88,6 +92,28 @@ absl::Status AddShares(ByteView text, ShareSet::Purpose purpose,
           : "this is a share of a seal, not of a recovery key");
 }
 
+// The daemon does not tell where its own is.
+bool IsDataFolder(const fs::path& folder) {
+  std::error_code missing;
+  return fs::equivalent(folder, DefaultDataDir(), missing) ||
+         (fs::exists(folder / "keys.db", missing) &&
+          fs::exists(folder / "audit.key", missing));
+}
+
+absl::Status CheckOutsideDataFolders(const std::string& path) {
+  std::error_code ignored;  // A path that cannot be resolved fails when made.
+  fs::path folder;
+  for (const fs::path& part :
+       fs::weakly_canonical(fs::absolute(path, ignored), ignored)) {
+    if (!IsDataFolder(folder /= part)) continue;
+    return absl::InvalidArgumentError(
+        absl::StrCat(path, " is inside the data folder ", folder.string(),
+                     ", so a copy of that folder would hold the secret. Choose "
+                     "another place"));
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 absl::Status SealSource::CheckKind(std::string_view kind) const {
@@ -98,6 +124,16 @@ absl::Status SealSource::CheckKind(std::string_view kind) const {
   }
   return absl::InvalidArgumentError(absl::StrCat(
       "that secret does not fit: the seal's kind is ", Printable(kind)));
+}
+
+absl::Status SealSource::CheckReadable() const {
+  std::vector<std::string> files = shares;
+  files.insert(files.end(), {key_file, passphrase_file});
+  for (const std::string& file : files) {
+    if (file.empty()) continue;
+    ABSL_RETURN_IF_ERROR(ReadSmallFile(file).status());
+  }
+  return absl::OkStatus();
 }
 
 absl::Status ReadSealKey(const SealSource& source, std::string_view kind,
@@ -172,6 +208,7 @@ absl::StatusOr<Shares> ReadShares(const std::vector<std::string>& files,
 }
 
 absl::Status WriteSealKeyFile(const std::string& path, CustodySecret key) {
+  ABSL_RETURN_IF_ERROR(CheckOutsideDataFolders(path));
   WipedBytes text(kSealKeyTextSize);
   FormatSealKey(key, std::span(text).first<kSealKeyTextSize>());
   ABSL_RETURN_IF_ERROR(CreateFile(path, text, 0600));
@@ -179,6 +216,7 @@ absl::Status WriteSealKeyFile(const std::string& path, CustodySecret key) {
 }
 
 absl::Status WriteShares(const std::string& folder, const Shares& shares) {
+  ABSL_RETURN_IF_ERROR(CheckOutsideDataFolders(folder));
   // A new folder, so that two sets are never mixed.
   if (mkdir(folder.c_str(), 0700) != 0) {
     return absl::ErrnoToStatus(

@@ -38,6 +38,9 @@ struct SealSource {
   // Fails if a file is given for another kind of seal.
   absl::Status CheckKind(std::string_view kind) const;
 
+  // Fails if a file that is given cannot be read.
+  absl::Status CheckReadable() const;
+
   std::string key_file;
   std::string passphrase_file;
   std::vector<std::string> shares;
@@ -55,7 +58,8 @@ absl::Status ReadNewPassphrase(const std::string& file, std::string_view id,
 absl::StatusOr<Shares> ReadShares(const std::vector<std::string>& files,
                                   ShareSet::Purpose purpose, bool quorum);
 
-// These two never overwrite, and what they write is on disk when they return.
+// These two never overwrite, and refuse a place inside a data folder. What they
+// write is on disk when they return.
 absl::Status WriteSealKeyFile(const std::string& path, CustodySecret key);
 absl::Status WriteShares(const std::string& folder, const Shares& shares);
 

@@ -7,6 +7,7 @@ import os
 import pty
 import random
 import select
+import shutil
 import signal
 import stat
 import subprocess
@@ -156,6 +157,27 @@ def test_a_passphrase(daemon: Daemon) -> None:
     assert is_sealed(daemon)
     ok(daemon, *unseal, stdin=b"\xef\xbb\xbf" + PASSPHRASE + b"\r\n")
     assert_signs(daemon)
+
+
+def test_an_unsealed_daemon_checks_no_secret(daemon: Daemon, held: Path) -> None:
+    for flag in ("--share", "--passphrase-file", "--seal-key-file"):
+        assert "missing.txt: No such file" in refused(daemon, "unseal", flag, "missing.txt")
+    result = daemon.cli("unseal", "--share", *shares(held, 1))
+    assert (result.returncode, b"no secret was checked" in result.stderr) == (0, True)
+
+
+@pytest.mark.sqlite_only
+def test_no_secret_is_written_into_a_data_folder(daemon: Daemon) -> None:
+    (daemon.home / "link").symlink_to(daemon.data_dir)
+    other = shutil.copytree(daemon.data_dir, daemon.home / "other")
+    before = daemon.api.GetSeal().status
+    for path in (daemon.audit_dir / "new", Path("link/new"), other / "new"):
+        for command in ("seal change --to-key-file", "seal change --to-shares", "backup init"):
+            assert "inside the data folder" in refused(daemon, *command.split(), path)
+        assert not (daemon.home / path).exists()
+    assert daemon.api.GetSeal().status == before
+    said = ok(daemon, "seal", "change", "--to-key-file", daemon.data_dir / "../new.key")
+    assert "unless another store uses it" in said
 
 
 def test_a_change_takes_the_current_secret(daemon: Daemon, held: Path) -> None:
