@@ -37,6 +37,12 @@ struct Candidate {
   }
 };
 
+// The keys to try, the newest first, and why a signature may fit none of them.
+struct Candidates {
+  std::vector<Candidate> keys;
+  std::string mismatch = "it is for other contents, key or context";
+};
+
 // A file whose signature no candidate has accepted yet.
 struct Claim {
   FileTask* task;
@@ -91,7 +97,8 @@ absl::Status JudgeInDaemon(const Client& client, std::string_view name,
 }
 
 // Gives nothing, and the task its outcome, if there is no signature to check.
-std::optional<Claim> ReadClaim(FileTask& task, const Algorithm& algorithm) {
+std::optional<Claim> ReadClaim(FileTask& task, const Candidates& candidates) {
+  const Algorithm& algorithm = candidates.keys.front().key.algorithm();
   if (!task.error.ok()) return std::nullopt;
   absl::StatusOr<WipedBytes> signature = ReadSmallFile(task.signature_path);
   if (absl::IsOutOfRange(signature.status())) {
@@ -107,7 +114,7 @@ std::optional<Claim> ReadClaim(FileTask& task, const Algorithm& algorithm) {
                      algorithm.signature_size_varies ? "at most " : "",
                      algorithm.signature_size);
   } else {
-    task.rejection = "it is for other contents, key or context";
+    task.rejection = candidates.mismatch;
     return Claim{&task, *std::move(signature)};
   }
   return std::nullopt;
@@ -132,13 +139,14 @@ void Hash(FileRun& run, const Claim& claim,
 // Each candidate costs a hash of the file, so they take turns until one fits.
 // A pipe can be read only once, and so is hashed for all of them.
 absl::Status VerifyTasks(FileRun& run, std::span<FileTask> tasks,
-                         std::span<const Candidate> rest, Judge judge) {
+                         const Candidates& candidates, Judge judge) {
   std::vector<Claim> claims;
   for (FileTask& task : tasks) {
-    if (auto claim = ReadClaim(task, rest.front().key.algorithm())) {
+    if (auto claim = ReadClaim(task, candidates)) {
       claims.push_back(*std::move(claim));
     }
   }
+  std::span<const Candidate> rest = candidates.keys;
   const size_t turn = tasks.front().size ? 1 : rest.size();
   for (; !rest.empty() && !claims.empty(); rest = rest.subspan(turn)) {
     std::vector<Check> checks;
@@ -175,29 +183,38 @@ absl::StatusOr<Candidate> ToCandidate(const v1::Key& key,
                    key.version()};
 }
 
-// The versions that may have signed, the newest first.
-absl::StatusOr<std::vector<Candidate>> FindCandidates(
-    const Client& client, const SignatureArguments& arguments) {
+// The versions that may have signed.
+absl::StatusOr<Candidates> FindCandidates(const Client& client,
+                                          const SignatureArguments& arguments) {
   ABSL_ASSIGN_OR_RETURN(const v1::Key named,
                         client.GetKey(arguments.key, arguments.version));
-  std::vector<Candidate> candidates;
+  Candidates candidates;
   ABSL_ASSIGN_OR_RETURN(Candidate first, ToCandidate(named, arguments));
   // A digest is the same for every version, so the daemon can try them all.
   const bool takes_mu = first.key.algorithm().takes_mu;
   if (!takes_mu) first.version = arguments.version;
   std::vector<v1::Key> in_force;
-  if (takes_mu && arguments.version == 0 && named.version() > 1) {
+  if (arguments.version != 0) {
+    absl::StrAppend(&candidates.mismatch, ", or by a version other than ",
+                    arguments.version);
+  } else if (named.version() > 1) {
+    uint32_t enabled = 0;
     ABSL_RETURN_IF_ERROR(
         client.ListKeyVersions(arguments.key, [&](const v1::Key& key) {
-          if (key.state() == v1::Key::STATE_ENABLED) in_force.push_back(key);
+          if (key.state() != v1::Key::STATE_ENABLED) return;
+          ++enabled;
+          if (takes_mu) in_force.push_back(key);
         }));
+    if (enabled < named.version()) {
+      candidates.mismatch += ", or by a version that is disabled or destroyed";
+    }
   }
   for (const v1::Key& key : in_force) {
     ABSL_ASSIGN_OR_RETURN(Candidate candidate, ToCandidate(key, arguments));
-    candidates.push_back(std::move(candidate));
+    candidates.keys.push_back(std::move(candidate));
   }
   // If this one is not in force, the daemon will say so.
-  if (candidates.empty()) candidates.push_back(std::move(first));
+  if (candidates.keys.empty()) candidates.keys.push_back(std::move(first));
   return candidates;
 }
 
@@ -214,20 +231,21 @@ Outcome VerifyFiles(const ConnectionOptions& daemon,
         "input: name a file for the others");
   }
   FileRun run(FileRun::Kind::kVerify, arguments);
-  const auto verify = [&](std::span<const Candidate> candidates,
+  const auto verify = [&](const Candidates& candidates,
                           Judge judge) -> Outcome {
-    ABSL_RETURN_IF_ERROR(candidates.front().NewHasher().status());
-    return run.Run(tasks, candidates.front().key.algorithm().name,
+    const Candidate& newest = candidates.keys.front();
+    ABSL_RETURN_IF_ERROR(newest.NewHasher().status());
+    return run.Run(tasks, newest.key.algorithm().name,
                    [&](std::span<FileTask> batch) {
                      return VerifyTasks(run, batch, candidates, judge);
                    });
   };
   if (!arguments.public_key.path.empty()) {
     ABSL_ASSIGN_OR_RETURN(const Candidate candidate, ReadCandidate(arguments));
-    return verify({&candidate, 1}, JudgeHere);
+    return verify({.keys = {candidate}}, JudgeHere);
   }
   ABSL_ASSIGN_OR_RETURN(const Client client, Client::Create(daemon));
-  ABSL_ASSIGN_OR_RETURN(const std::vector<Candidate> candidates,
+  ABSL_ASSIGN_OR_RETURN(const Candidates candidates,
                         FindCandidates(client, arguments));
   return verify(candidates, [&](std::span<Check> checks) {
     return JudgeInDaemon(client, arguments.key, checks);

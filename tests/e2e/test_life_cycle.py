@@ -288,11 +288,12 @@ def test_the_cli_verifies_with_each_version_in_force(daemon: Daemon, algorithm: 
     for version in "123":
         ok(daemon, *verify, version, "file")
         ok(daemon, *verify, version, "-", stdin=b"m")
-    refused(daemon, *verify, "1", "file", "--key-version", "2", status=1)
+    assert "other than 2" in refused(daemon, *verify, "1", "file", "--key-version", "2", status=1)
+    assert "version" not in refused(daemon, *verify, "1", "2", status=1)
     for version in "24":
         ok(daemon, "key", "disable", "a", "--key-version", version)
     ok(daemon, *verify, "1", "file")
-    refused(daemon, *verify, "2", "file", status=1)
+    assert "a version that is disabled" in refused(daemon, *verify, "2", "file", status=1)
     ok(daemon, "key", "disable", "a")
     assert "abled" in refused(daemon, *verify, "1", "file")
 
