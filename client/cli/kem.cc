@@ -118,13 +118,6 @@ Outcome DecapsulateSecret(const ConnectionOptions& daemon,
   request.set_version(arguments.version);
   request.set_ciphertext(AsText(ciphertext));
   ABSL_ASSIGN_OR_RETURN(const auto response, client.Decapsulate(request));
-  // The wrong version would give a wrong secret, and no error.
-  if (arguments.version == 0 && response.version() > 1) {
-    return absl::InvalidArgumentError(absl::StrCat(
-        "key \"", arguments.key, "\" has ", response.version(),
-        " versions, and a ciphertext does not say which it is for: give "
-        "--key-version"));
-  }
   return GiveSecret(arguments, response.shared_secret());
 }
 
