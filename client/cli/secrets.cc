@@ -105,7 +105,8 @@ absl::Status CheckOutsideDataFolders(const std::string& path) {
   fs::path folder;
   for (const fs::path& part :
        fs::weakly_canonical(fs::absolute(path, ignored), ignored)) {
-    if (!IsDataFolder(folder /= part)) continue;
+    folder /= part;
+    if (!IsDataFolder(folder)) continue;
     return absl::InvalidArgumentError(
         absl::StrCat(path, " is inside the data folder ", folder.string(),
                      ", so a copy of that folder would hold the secret. Choose "
