@@ -17,6 +17,9 @@ inline constexpr std::string_view kBearerPrefix = "Bearer ";
 // gRPC starts to refuse calls at 8 KiB of headers in all.
 inline constexpr size_t kMaxTokenSize = size_t{6} << 10;
 
+// An issuer's clock may run this far ahead of ours. Expiry gets no grace.
+inline constexpr int kIssuerSkewSeconds = 60;
+
 // Starts an UNAVAILABLE error after which any call is safe to repeat.
 inline constexpr std::string_view kAwaitingIssuer =
     "the daemon is waiting for the keys of the token's issuer";

@@ -18,6 +18,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
 #include "absl/time/time.h"
+#include "common/bearer.h"
 #include "common/text.h"
 #include "core/algorithm.h"
 #include "core/keys.h"
@@ -34,9 +35,6 @@ namespace {
 using Json = nlohmann::json;
 
 constexpr size_t kMaxHeaderSize = size_t{256} << 10;
-
-// A signer's clock may run this far ahead of ours. Expiry gets no grace.
-constexpr absl::Duration kIssuerSkew = absl::Minutes(1);
 
 // Of the schemes with an OID, only ML-DSA has a mu. Its names are JOSE's too.
 bool IsMlDsa(const Algorithm& algorithm) {
@@ -224,7 +222,7 @@ absl::Status CheckJwtTimes(std::string_view jws, std::string_view payload,
   ABSL_ASSIGN_OR_RETURN(const absl::Time start,
                         TimeClaim(claims, "nbf", absl::InfinitePast()));
   if (now >= end) return Invalid("the JWT expired at ", FormatDate(end));
-  if (now + kIssuerSkew < start) {
+  if (now + absl::Seconds(kIssuerSkewSeconds) < start) {
     return Invalid("the JWT is not valid before ", FormatDate(start));
   }
   return absl::OkStatus();

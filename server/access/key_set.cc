@@ -15,6 +15,7 @@
 #include "absl/cleanup/cleanup.h"
 #include "absl/status/status_macros.h"
 #include "absl/strings/str_cat.h"
+#include "common/bearer.h"
 #include "formats/strict_json.h"
 #include "jwt-cpp/traits/nlohmann-json/traits.h"
 
@@ -26,9 +27,6 @@ using Traits = jwt::traits::nlohmann_json;
 
 constexpr size_t kMaxKeys = 100;
 constexpr int kLeastRsaBits = 2048;
-
-// An issuer's clock may run this far ahead of ours. Expiry gets no grace.
-constexpr size_t kSkewSeconds = 60;
 
 template <typename Algorithm>
 KeySet::Verifier VerifierFor(const Json& jwk, const std::string& pem) {
@@ -45,7 +43,7 @@ KeySet::Verifier VerifierFor(const Json& jwk, const std::string& pem) {
   using Verifier = decltype(jwt::verify<Traits>());
   return [verifier = jwt::verify<Traits>()
                          .allow_algorithm(algorithm)
-                         .leeway(kSkewSeconds)
+                         .leeway(kIssuerSkewSeconds)
                          .with_claim(
                              "exp", Verifier::verify_check_fn_t(check_expiry))](
              const std::string& token) {

@@ -34,7 +34,8 @@ def unit_tests_under_asan(tally: Tally) -> None:
 
 def end_to_end_tests_under_asan(tally: Tally) -> None:
     build.programs()  # For the PKCS #11 module, whose hosts have no sanitizer.
-    programs = [program.relative_to(ROOT / "bazel-bin") for program in toolchain.PROGRAMS]
+    paths = (*toolchain.PROGRAMS, toolchain.PKCS11_HELPER)
+    programs = [path.relative_to(ROOT / "bazel-bin") for path in paths]
     bazel.build("--config=asan", *(f"//{path.parent}:{path.name}" for path in programs))
     folders = [str(sanitizers.ASAN_BIN / program.parent) for program in programs]
     env = os.environ | {"PATH": os.pathsep.join([*folders, os.environ["PATH"]])}
