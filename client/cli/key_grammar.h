@@ -171,7 +171,8 @@ inline void AddKemCommands(CLI::App& app, Commands& commands,
       app, "decapsulate", "Recover a shared secret from its ciphertext",
       DecapsulateSecret, commands.daemon, kem);
   AddKeyName(decapsulate, kem.key)->required();
-  AddKeyVersion(decapsulate, kem.version);
+  AddKeyVersion(decapsulate, kem.version)
+      ->description("The key's version; required once it has been rotated");
   for (CLI::App* command : {&encapsulate, &decapsulate}) {
     command
         ->add_option("CIPHERTEXT", kem.ciphertext_file,

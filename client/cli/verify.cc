@@ -199,13 +199,15 @@ absl::StatusOr<Candidates> FindCandidates(const Client& client,
                     arguments.version);
   } else if (named.version() > 1) {
     uint32_t enabled = 0;
-    ABSL_RETURN_IF_ERROR(
+    const absl::Status listed =
         client.ListKeyVersions(arguments.key, [&](const v1::Key& key) {
           if (key.state() != v1::Key::STATE_ENABLED) return;
           ++enabled;
           if (takes_mu) in_force.push_back(key);
-        }));
-    if (enabled < named.version()) {
+        });
+    // Without mu, the list only explains a mismatch.
+    if (takes_mu) ABSL_RETURN_IF_ERROR(listed);
+    if (listed.ok() && enabled < named.version()) {
       candidates.mismatch += ", or by a version that is disabled or destroyed";
     }
   }

@@ -84,11 +84,9 @@ bool IsX509Body(std::string_view content, std::string_view algorithm) {
          FromDer<X509>(d2i_X509, whole) != nullptr;
 }
 
-// Whether `content` is the part of a compact JWS that is signed.
-bool IsJwsBody(std::string_view content) {
+bool StartsAsJws(std::string_view content) {
   std::string header;
-  return std::ranges::count(content, '.') == 1 &&
-         absl::WebSafeBase64Unescape(content.substr(0, content.find('.')),
+  return absl::WebSafeBase64Unescape(content.substr(0, content.find('.')),
                                      &header) &&
          absl::StrContains(header, R"("alg")");
 }
@@ -187,6 +185,7 @@ void DetachedVerifier::Update(ByteView piece) {
   } else {
     hasher_->Update(piece);
     head_ += AsText(piece).substr(0, kHeadSize - head_.size());
+    if (dots_ < 2) dots_ += std::ranges::count(piece, '.');
   }
 }
 
@@ -227,7 +226,7 @@ absl::Status DetachedVerifier::CheckContentSigned() {
     return absl::DataLossError(
         "the content is the signed part of a request or a certificate");
   }
-  if (IsJwsBody(head_)) {
+  if (dots_ == 1 && StartsAsJws(head_)) {
     return absl::DataLossError("the content is the signed part of a JWS");
   }
   return Verify(key_, hasher_->Finish(), AsBytes(data_.signature))

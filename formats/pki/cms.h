@@ -4,6 +4,7 @@
 #ifndef PQSIGN_FORMATS_PKI_CMS_H_
 #define PQSIGN_FORMATS_PKI_CMS_H_
 
+#include <cstddef>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -67,8 +68,9 @@ class DetachedVerifier {
   const Trust* trust_;
 
   std::optional<Digest> digest_;         // With signed attributes.
-  std::optional<MessageHasher> hasher_;  // Without, as is the next.
+  std::optional<MessageHasher> hasher_;  // Without, as are the rest.
   std::string head_;
+  size_t dots_ = 0;  // In all the content, until there are two.
 };
 
 }  // namespace pqsign::pki

@@ -130,6 +130,16 @@ absl::Status Worker::Prepare(Operation& operation) {
     operation.needs_store = *key == nullptr;
     if (operation.needs_store) return absl::OkStatus();
   }
+  // Only the store knows whether another replica has just rotated it.
+  if (std::holds_alternative<DecapsulateStep>(operation.step) &&
+      operation.version == kNewestVersion && workshop_.keyring.has_replicas()) {
+    operation.needs_store = role_ == Role::kResidentKeys;
+    if (operation.needs_store) return absl::OkStatus();
+    ABSL_ASSIGN_OR_RETURN(const KeyInfo newest,
+                          workshop_.keyring.records().Describe(
+                              operation.key_name, kNewestVersion));
+    ABSL_RETURN_IF_ERROR(CheckUse(newest, operation));
+  }
   auto* verify = std::get_if<VerifyStep>(&operation.step);
   if (verify != nullptr && operation.version == kWholeKey) {
     // Another replica may have rotated it a moment ago.

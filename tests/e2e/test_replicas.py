@@ -239,6 +239,18 @@ def test_signing_with_a_cached_key_asks_the_database_nothing(
     assert int(postgres.sql(reads)) == before + 1
 
 
+def test_no_replica_decapsulates_with_a_version_just_replaced(pair: Pair) -> None:
+    one, two = pair
+    for name in "bcd":
+        one.api.KeyGen(name=name, algorithm="ML-KEM-768")
+        sent = two.api.Encapsulate(key=name)
+        received = two.api.Decapsulate(key=name, ciphertext=sent.ciphertext)
+        assert received.shared_secret == sent.shared_secret
+        one.api.RotateKey(name=name)
+        with fails("INVALID_ARGUMENT", "has 2 versions"):
+            two.api.Decapsulate(key=name, ciphertext=one.api.Encapsulate(key=name).ciphertext)
+
+
 def test_another_stores_seal_authorizes_nothing(new_daemon: NewDaemon, postgres: Postgres) -> None:
     daemon, other = (new_daemon(postgres=postgres).start() for _ in range(2))
     [row] = sql(other, "SELECT seal_id, sealed_root_key FROM store")

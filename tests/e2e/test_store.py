@@ -195,6 +195,17 @@ def test_a_tampered_record_is_never_used(stopped: Daemon, change: str) -> None:
     assert sql(stopped, "SELECT * FROM keys") == before
 
 
+def test_a_damaged_old_version_stops_no_check_of_the_newest(daemon: Daemon) -> None:
+    daemon.api.KeyGen(name="both", algorithm="MLDSA65-Ed25519-SHA512")
+    daemon.api.RotateKey(name="both")
+    assert daemon.stop() == 0
+    sql(daemon, "UPDATE keys SET created_at = 0 WHERE version = 1")
+    (daemon.start().home / "file").write_text("m")
+    for command in ("sign", "verify"):
+        result = daemon.cli(command, "--key", "both", "file")
+        assert result.returncode == 0, result.stderr
+
+
 def test_a_damaged_name_hides_no_other_key(stopped: Daemon) -> None:
     sql(stopped, "UPDATE keys SET name = CAST(x'61ff0a' AS TEXT) WHERE name = 'a'")
     first = stopped.start().api.ListKeys(page_size=1)

@@ -131,6 +131,11 @@ std::string JwsWith(std::string_view header) {
       absl::WebSafeBase64Escape(MlDsaSigner().sign(AsBytes(start)).value()));
 }
 
+bool JwtClaims(std::string_view text) {
+  static const std::string kJwt = JwsWith(R"({"alg":"ML-DSA-44","typ":"JWT"})");
+  return Accepted(pki::CheckJwtTimes(kJwt, text, kNow));
+}
+
 bool Json(std::string_view text) {
   const auto object = ParseJsonObject(text, "the text");
   if (!Accepted(object)) return false;
@@ -156,6 +161,7 @@ std::vector<Parser> Parsers() {
        {header},
        [](std::string_view text) { return Jws(JwsWith(text)); }},
       {"json", {R"({"a":[1,-2.5e3,true,null,{"b":"\u00e9\n"}]})"}, Json},
+      {"jwt-claims", {R"({"exp":9e9,"nbf":1})"}, JwtClaims},
   };
 }
 

@@ -179,11 +179,12 @@ def test_x509_signatures_cannot_be_passed_off_as_cms(office):
         assert cause in office.refusal(f"{VERIFY} --chain ca.pem file", status=1), source
 
 
-def test_a_jws_cannot_be_passed_off_as_cms(office):
+@pytest.mark.parametrize("size", [7, 100_000])
+def test_a_jws_cannot_be_passed_off_as_cms(office, size):
     tree = parse(office.run(f"{SIGN} --der -"))
     signer = signed_data(tree)[-1][1][0][1]
     del signer[3]
-    jws = office.run("pqsign jws sign --key leaf -", b"payload").strip()
+    jws = office.run("pqsign jws sign --key leaf -", bytes(size)).strip()
     body, _, signature = jws.rpartition(b".")
     signer[-1][1] = base64.urlsafe_b64decode(signature + b"==")
     office.write("file.cms", build(tree))
