@@ -32,6 +32,7 @@ LEFT_OUT_PYTHON_TESTS = {  # Each is looked for in a test's id and in its source
     "--data=": "it limits memory, to which AddressSanitizer adds its own",
     "< 64 * MIB": "it limits memory, to which AddressSanitizer adds its own",
     "writable_memory(": "it scans memory, of which AddressSanitizer maps terabytes",
+    "damage_matrix(": "it scans memory, of which AddressSanitizer maps terabytes",
     "test_old_cpus.py": "the emulator cannot map AddressSanitizer's terabytes",
     "test_readme.py": "it runs the ordinary build",
 }

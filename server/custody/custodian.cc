@@ -92,8 +92,10 @@ bool Custodian::sealed() const {
   return parts_->keyring.folder().root().sealed();
 }
 
-void Custodian::SealThisReplica() {
-  parts_->seal_desk.Await([this] { parts_->keeper.ObeySealing(); });
+void Custodian::SealThisReplicaIf(absl::FunctionRef<bool()> order_stands) {
+  parts_->seal_desk.Await([&] {
+    if (order_stands()) parts_->keeper.ObeySealing();
+  });
 }
 
 void Custodian::Describe(const Caller& caller, Done<SealState> done) {

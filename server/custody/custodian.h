@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "absl/functional/any_invocable.h"
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
@@ -45,7 +46,9 @@ class Custodian {
   Observer& observer() { return observer_; }
 
   // For when another replica was told to seal. It waits until that is done.
-  void SealThisReplica();
+  // `order_stands` is asked after any unsealing in progress, which overrides
+  // it.
+  void SealThisReplicaIf(absl::FunctionRef<bool()> order_stands);
 
   void Describe(const Caller& caller, Done<SealState> done);
   void Unseal(const Caller& caller, std::string_view seal_key,

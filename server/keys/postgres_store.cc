@@ -114,7 +114,8 @@ absl::StatusOr<PostgresStore::News> PostgresStore::Poll() {
                       news.outdated.size() == kMostNames;
   revision_ = now.revision;
 
-  news.must_seal = NoteSealing(now.sealed_at);
+  const std::scoped_lock lock(sealing_mutex_);
+  if (now.sealed_at > sealed_at_) news.sealed_at = now.sealed_at;
   return news;
 }
 

@@ -9,6 +9,7 @@
 #include <filesystem>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <string>
 
@@ -31,7 +32,7 @@ class PostgresStore final : public Store {
   struct News {
     bool all_outdated = false;
     absl::flat_hash_set<std::string> outdated;  // Names of keys.
-    bool must_seal = false;
+    std::optional<int64_t> sealed_at;  // An order that is not yet noted.
   };
 
   // Creates the store if there is none. Of replicas that race to, one does.
@@ -51,6 +52,9 @@ class PostgresStore final : public Store {
   absl::Status SealOtherReplicas() override;
   absl::Status IgnorePastSealings() override;
 
+  // Whether that order to seal is later than any noted or ignored before.
+  bool NoteSealing(int64_t time);
+
  private:
   // The one row of the table `replication`, the store's format, and the time.
   struct Position {
@@ -68,9 +72,6 @@ class PostgresStore final : public Store {
 
   // Fails if the database now holds another store, or a newer format.
   absl::StatusOr<Position> CheckedPosition(Database& database);
-
-  // Whether it is later than any noted before.
-  bool NoteSealing(int64_t time);
 
   absl::Status TakeTurn(Database& writer) override;
   absl::Status Outdate(Database& writer,

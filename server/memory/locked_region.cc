@@ -57,7 +57,8 @@ absl::StatusOr<LockedRegion> LockedRegion::Map(size_t size, int fd) {
 
 absl::StatusOr<LockedRegion> LockedRegion::Locked(size_t size) {
   ABSL_ASSIGN_OR_RETURN(LockedRegion region, Map(RoundUpToPages(size), -1));
-  if (mlock(region.bytes_.data(), region.bytes_.size()) != 0) {
+  // The same as mlock, which the sanitizers would replace with nothing.
+  if (mlock2(region.bytes_.data(), region.bytes_.size(), 0) != 0) {
     return absl::ErrnoToStatus(errno, "mlock");
   }
   return region;

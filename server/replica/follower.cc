@@ -52,7 +52,10 @@ void Follower::Poll() {
 absl::Status Follower::CatchUp() {
   const Lease::Time asked = Lease::Now();
   ABSL_ASSIGN_OR_RETURN(const PostgresStore::News news, store_.Poll());
-  if (news.must_seal) custodian_.SealThisReplica();
+  if (news.sealed_at) {
+    custodian_.SealThisReplicaIf(
+        [&] { return store_.NoteSealing(*news.sealed_at); });
+  }
   if (news.all_outdated) {
     keyring_.ForgetAll();
   } else if (!news.outdated.empty()) {

@@ -83,7 +83,7 @@ def test_an_old_version_still_decapsulates(daemon: Daemon) -> None:
     daemon.api.DisableKey(name="a")
     for call in (daemon.api.Encapsulate, daemon.api.Decapsulate):
         with fails("FAILED_PRECONDITION", "disabled"):
-            call(key="a")
+            call(key="a", version=2)
 
 
 def test_the_cli_never_guesses_a_ciphertexts_version(daemon: Daemon) -> None:
