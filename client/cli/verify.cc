@@ -206,7 +206,7 @@ absl::StatusOr<Candidates> FindCandidates(const Client& client,
           if (takes_mu) in_force.push_back(key);
         });
     // Without mu, the list only explains a mismatch.
-    if (takes_mu) ABSL_RETURN_IF_ERROR(listed);
+    if (takes_mu && !listed.ok()) return listed;
     if (listed.ok() && enabled < named.version()) {
       candidates.mismatch += ", or by a version that is disabled or destroyed";
     }
