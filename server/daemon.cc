@@ -112,7 +112,7 @@ void SignSealChanges(RootKey& root, AuditLog& audit, CheckpointKey& key) {
 absl::Status RunDaemon(const Config& config) {
   ABSL_RETURN_IF_ERROR(HardenProcess());
   RaiseFileLimit();
-  LimitSpareHeap();
+  LimitSpareHeap(UsableCpus());
   // Each call wakes several threads. If they wait their turn, each finds more
   // to do, and a call costs fewer switches.
   PreemptOnWaking(false);

@@ -12,16 +12,16 @@ from harness import MIB, wait_until
 from traffic import Traffic
 from usage import cpu_seconds, descriptors
 
-# With the same heap in use, what glibc's arenas keep spare still rises by several MiB.
-MEMORY_MARGIN = 12 * MIB
+ARENAS = len(os.sched_getaffinity(0))
+MEMORY_MARGIN = 4 * MIB * ARENAS  # What each may keep spare at a given moment.
 
 
 def cpu_used(daemon_pid: int) -> float:
     return cpu_seconds(daemon_pid) + sum(os.times()[:4])
 
 
-def soak(traffic: Traffic, *, least_rounds: int, seconds: int, cores: float) -> None:
-    """Uses up to `cores`. The end is compared with the second quarter, after the warm-up."""
+def soak(traffic: Traffic, *, least_rounds: int, seconds: int, cores: float) -> float:
+    """Uses up to `cores`. Returns the rise in memory from the second quarter to the last."""
     daemon = traffic.daemon
     memory: list[int] = []
     open_files: list[int] = []
@@ -50,6 +50,7 @@ def soak(traffic: Traffic, *, least_rounds: int, seconds: int, cores: float) -> 
     assert daemon.stop() == 0
     verify(daemon)
     assert set(traffic.challenges) <= logged_challenges(daemon)
+    return statistics.median(memory[quarters[3]]) - statistics.median(memory[warm])
 
 
 def test_a_few_rounds(guarded: Guarded) -> None:
@@ -60,4 +61,4 @@ def test_a_few_rounds(guarded: Guarded) -> None:
 def test_twenty_minutes(guarded: Guarded) -> None:
     traffic = Traffic(guarded, seed=9)
     traffic.fill_caches()
-    soak(traffic, least_rounds=100, seconds=20 * 60, cores=0.25)
+    assert soak(traffic, least_rounds=100, seconds=20 * 60, cores=0.25) <= MIB * ARENAS
