@@ -11,6 +11,7 @@ import pytest
 
 import oracle
 from harness import Daemon
+from issuer import Issuer
 from tools.cache import CACHE, ROOT
 from tools.toolchain import PROGRAMS
 
@@ -81,6 +82,15 @@ def test_signs_over_mutual_tls_with_its_keys_in_postgresql(tree, postgres):
         assert oracle.verifies(
             daemon.cli("key", "public", "k").stdout.decode(), b"hello", signature
         )
+
+
+def test_the_cli_fetches_a_jobs_token_with_its_own_libcurl(tree, tmp_path):
+    with contextlib.closing(Issuer(tmp_path / "issuer")) as issuer:
+        command = [tree / "bin/pqsign", "health", "--audience=a", f"--address=unix:{tmp_path}/none"]
+        env = issuer.job_environment() | {"HOME": str(tmp_path), "LD_DEBUG": "libs"}
+        said = subprocess.run(command, env=env, capture_output=True, text=True).stderr
+        assert issuer.audiences == ["a"]
+    assert f"calling init: {tree}/bin/../lib/libcurl.so.4" in said
 
 
 def test_the_pkcs11_module_signs_through_its_own_helper(tree):
