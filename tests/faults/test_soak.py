@@ -42,7 +42,8 @@ def soak(traffic: Traffic, *, least_rounds: int, seconds: int, cores: float) -> 
         sep="\n",
     )
     warm = quarters[1]
-    most_files, most_memory = min(open_files[warm]), min(memory[warm]) + MEMORY_MARGIN
+    most_files = statistics.median(open_files[warm])  # Fewer while a client reconnects.
+    most_memory = min(memory[warm]) + MEMORY_MARGIN
     wait_until(lambda: descriptors(daemon.pid) <= most_files, "descriptors to be closed")
     wait_until(lambda: daemon.memory_use("RssAnon") <= most_memory, "memory to come back")
     wait_until(lambda: daemon.metric("pqsign_pending_bytes") == 0, "the budget to come back")
@@ -61,4 +62,4 @@ def test_a_few_rounds(guarded: Guarded) -> None:
 def test_twenty_minutes(guarded: Guarded) -> None:
     traffic = Traffic(guarded, seed=9)
     traffic.fill_caches()
-    assert soak(traffic, least_rounds=100, seconds=20 * 60, cores=0.25) <= MIB * ARENAS
+    assert soak(traffic, least_rounds=100, seconds=20 * 60, cores=0.25) <= MEMORY_MARGIN / 2
