@@ -199,7 +199,7 @@ absl::StatusOr<Candidates> FindCandidates(const Client& client,
                     arguments.version);
   } else if (named.version() > 1) {
     uint32_t enabled = 0;
-    const absl::Status listed =
+    absl::Status listed =
         client.ListKeyVersions(arguments.key, [&](const v1::Key& key) {
           if (key.state() != v1::Key::STATE_ENABLED) return;
           ++enabled;
