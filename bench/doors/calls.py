@@ -53,7 +53,8 @@ def _daemon_seconds(daemon: Server, load: Load) -> float:
     flags = {name: value for name, value in vars(load).items() if name != "cold"}
     # The client's own start, at which it looks up every key, is taken off.
     start = turns.load(daemon, count=1, **flags)
-    turn = turns.load(daemon, concurrency=8 if load.batch else turns.CALLERS, **flags)
+    callers = turns.BATCH_CALLERS if load.batch else turns.CALLERS
+    turn = turns.load(daemon, concurrency=callers, **flags)
     return (turn.server_cpu - start.server_cpu) / (turn.signatures - start.signatures)
 
 
