@@ -181,13 +181,13 @@ Postgres::Postgres(std::shared_ptr<PostgresServer> server, Role role)
 absl::Status Postgres::RunEach(const char* sql, std::span<const Arguments> runs,
                                Visitor visit) {
   if (runs.empty()) return absl::OkStatus();
-  if (role_ != Role::kScout && !server_->reachable) {
+  if (absl::Status worth = CheckWorthTrying(); !worth.ok()) {
     connection_.reset();
-    return absl::UnavailableError("the database cannot be reached");
+    return worth;
   }
   const Results results = ConnectAndExchange(sql, runs);
-  if (role_ == Role::kScout || !results.ok()) server_->reachable = results.ok();
-  if (!results.ok()) return absl::UnavailableError(results.status().message());
+  NoteOutcome(results.status());
+  ABSL_RETURN_IF_ERROR(last_outcome_);
   for (size_t run = 0; run < results->size(); ++run) {
     const PGresult* result = (*results)[run].get();
     ABSL_RETURN_IF_ERROR(Check(result));
@@ -196,6 +196,27 @@ absl::Status Postgres::RunEach(const char* sql, std::span<const Arguments> runs,
     }
   }
   return absl::OkStatus();
+}
+
+absl::Status Postgres::CheckWorthTrying() const {
+  if (role_ == Role::kScout) return absl::OkStatus();
+  if (!server_->reachable) {
+    return absl::UnavailableError("the database cannot be reached");
+  }
+  // A failure stands until the scout's next answer, so that a batch waits only
+  // once. That of a connection from before the scout's own says nothing.
+  const bool stands = answers_ == server_->answers && epoch_ == server_->epoch;
+  return stands ? last_outcome_ : absl::OkStatus();
+}
+
+void Postgres::NoteOutcome(const absl::Status& outcome) {
+  if (role_ == Role::kScout) {
+    server_->answers += outcome.ok() ? 1 : 0;
+    server_->reachable = outcome.ok();
+  }
+  last_outcome_ =
+      outcome.ok() ? outcome : absl::UnavailableError(outcome.message());
+  answers_ = server_->answers;
 }
 
 Postgres::Results Postgres::ConnectAndExchange(
@@ -219,6 +240,7 @@ Postgres::Results Postgres::ConnectAndExchange(
 }
 
 absl::Status Postgres::Connect() {
+  epoch_ = server_->epoch;
   ABSL_ASSIGN_OR_RETURN(const std::string password,
                         ReadPassword(server_->password_file));
   // The last value of an option counts, and dbname stands for the whole string.
@@ -241,7 +263,7 @@ absl::Status Postgres::Connect() {
     return Lost();
   }
   PQsetNoticeProcessor(connection, [](void*, const char*) {}, nullptr);
-  epoch_ = role_ == Role::kScout ? ++server_->epoch : server_->epoch.load();
+  if (role_ == Role::kScout) epoch_ = ++server_->epoch;
   ABSL_ASSIGN_OR_RETURN(const std::vector<Result> set,
                         Exchange(kSessionSettings, std::vector<Arguments>(1)));
   return Check(set.front().get());

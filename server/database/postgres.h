@@ -28,9 +28,9 @@ struct PostgresServer {
   std::string conninfo;  // As libpq takes it.
   std::filesystem::path password_file;
 
-  // Once any finds the server away, the others fail without waiting, until the
-  // scout has found it again.
+  // The scout's last finding. While it is false, the others fail at once.
   std::atomic<bool> reachable = true;
+  std::atomic<uint64_t> answers = 0;  // That the scout has had.
 
   // How often the scout has connected. When it has had to do so again, the
   // others do too, as theirs may be dead without knowing it.
@@ -62,6 +62,10 @@ class Postgres final : public Database {
   using Results = absl::StatusOr<std::vector<Result>>;
   using Deadline = std::chrono::steady_clock::time_point;
 
+  // Fails while an attempt could only be expected to wait and fail.
+  absl::Status CheckWorthTrying() const;
+  void NoteOutcome(const absl::Status& outcome);
+
   Results ConnectAndExchange(const char* sql, std::span<const Arguments> runs);
   absl::Status Connect();
 
@@ -74,7 +78,10 @@ class Postgres final : public Database {
   const std::shared_ptr<PostgresServer> server_;
   const Role role_;
   std::unique_ptr<pg_conn, Close> connection_;
-  uint64_t epoch_ = 0;  // The server's, when `connection_` was made.
+  uint64_t epoch_ = 0;  // The server's, at the last attempt to connect.
+
+  absl::Status last_outcome_;
+  uint64_t answers_ = 0;  // The server's, at that outcome.
 };
 
 }  // namespace pqsign

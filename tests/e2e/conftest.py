@@ -8,6 +8,8 @@ import pytest
 
 from guarded import Guarded
 from harness import Daemon, NewDaemon
+from replicas import Pair, start_two
+from tools.postgres import Postgres
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -38,6 +40,12 @@ def new_daemon(request: pytest.FixtureRequest) -> Iterator[NewDaemon]:
 def daemon(new_daemon: NewDaemon) -> Daemon:
     """A running daemon with default settings and no keys."""
     return new_daemon().start()
+
+
+@pytest.fixture
+def pair(new_daemon: NewDaemon, postgres: Postgres) -> Pair:
+    """Two running replicas that have the key "a" in their caches."""
+    return start_two(new_daemon, postgres)
 
 
 @pytest.fixture

@@ -42,6 +42,19 @@ def fails(code: str, cause: str = "") -> Iterator[None]:
     assert re.search(cause, caught.value.details()), caught.value.details()
 
 
+@contextlib.contextmanager
+def suspended(pids: list[int]) -> Iterator[None]:
+    try:
+        for pid in pids:
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGSTOP)
+        yield
+    finally:
+        for pid in pids:
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGCONT)
+
+
 def all_keys(api: Api) -> Iterator[Any]:
     token = ""
     while True:

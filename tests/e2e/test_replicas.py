@@ -1,77 +1,29 @@
 """Several daemons on one PostgreSQL: what they share, and how soon."""
 
 import contextlib
-import os
-import signal
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
-import grpc
 import pytest
 
 import stored_format
 from custody import is_sealed, ok, refused, shares
-from harness import Daemon, NewDaemon, all_keys, fails, wait_until
+from harness import Daemon, NewDaemon, all_keys, fails, suspended, wait_until
+from replicas import ITEM, Pair, signs, start_two
 from stored_format import sql
 from tools.postgres import Postgres
 
-ITEM = {"key": "a", "message": b"m"}
 ENABLED, DISABLED, SCHEDULED, DESTROYED = 1, 2, 3, 4
-Pair = tuple[Daemon, Daemon]
-
-
-def start_two(new_daemon: NewDaemon, postgres: Postgres, *flags: str) -> Pair:
-    """Both have the key "a" in their caches."""
-    one = new_daemon(postgres=postgres).start(*flags)
-    two = new_daemon().join(one).start(*flags)
-    one.api.KeyGen(name="a", algorithm="ML-DSA-44")
-    assert signs(one)
-    assert signs(two)
-    return one, two
-
-
-@pytest.fixture
-def pair(new_daemon: NewDaemon, postgres: Postgres) -> Pair:
-    return start_two(new_daemon, postgres)
-
-
-def signs(daemon: Daemon) -> bool:
-    return daemon.api.begin("Sign", **ITEM).code() == grpc.StatusCode.OK
 
 
 def assert_within_a_second(condition: Callable[[], bool]) -> None:
-    deadline = time.monotonic() + 1
-    while True:
-        was_late = time.monotonic() > deadline
+    """It counts pauses, so that a stall of the whole machine costs only one."""
+    for _ in range(40):
+        time.sleep(0.025)
         if condition():
             return
-        assert not was_late
-        time.sleep(0.01)
-
-
-@contextlib.contextmanager
-def stopped(postgres: Postgres) -> Iterator[None]:
-    postgres.stop("immediate")
-    try:
-        yield
-    finally:
-        postgres.start()
-
-
-@contextlib.contextmanager
-def frozen(postgres: Postgres) -> Iterator[None]:
-    """Its kernel still acknowledges every packet, so only a deadline can notice."""
-    pids = postgres.pids()
-    try:
-        for pid in pids:
-            with contextlib.suppress(ProcessLookupError):
-                os.kill(pid, signal.SIGSTOP)
-        yield
-    finally:
-        for pid in pids:
-            with contextlib.suppress(ProcessLookupError):
-                os.kill(pid, signal.SIGCONT)
+    pytest.fail("it took over a second")
 
 
 def test_a_new_key_or_version_is_usable_elsewhere_at_once(pair: Pair) -> None:
@@ -128,14 +80,11 @@ def test_a_change_of_state_reaches_the_others_within_a_second(pair: Pair) -> Non
 
 def test_a_replica_that_has_missed_many_changes_misses_none(pair: Pair) -> None:
     one, two = pair
-    os.kill(two.pid, signal.SIGSTOP)
-    try:
+    with suspended([two.pid]):
         many = "replication, generate_series(1, 2000) AS name"
         sql(one, f"INSERT INTO changes SELECT name, revision + 1 FROM {many}")
         one.api.KeyGen(name="b")
         one.api.DisableKey(name="a")
-    finally:
-        os.kill(two.pid, signal.SIGCONT)
     assert_within_a_second(lambda: not signs(two))
 
 
@@ -276,72 +225,6 @@ def test_the_database_holds_no_secret(pair: Pair, postgres: Postgres) -> None:
             content = path.read_bytes()
             found |= {needle for needle in (*secrets, public_key) if needle in content}
     assert found == {public_key}
-
-
-def test_the_cli_signs_during_an_outage(pair: Pair, postgres: Postgres) -> None:
-    one, _ = pair
-    (one.home / "file").write_text("m")
-    with stopped(postgres):
-        ok(one, "sign", "--key", "a", "file")
-        ok(one, "verify", "--key", "a", "file")
-
-
-@pytest.mark.parametrize("outage", [stopped, frozen])
-def test_a_replica_signs_for_its_lease_and_then_recovers(
-    new_daemon: NewDaemon, postgres: Postgres, outage: Callable
-) -> None:
-    lease = 3
-    one, two = start_two(new_daemon, postgres, f"--lease-seconds={lease}")
-    kept = one.api.KeyGen(name="kept").key
-    with outage(postgres):
-        began = time.monotonic()
-        assert signs(one)
-        cold = two.api.begin(
-            "BatchSign", requests=[{"key": f"k{i}", "message": b""} for i in range(99)]
-        )
-        assert signs(two)
-        time.sleep(max(0, began + lease - time.monotonic()))
-        for each in (one, two):
-            with fails("UNAVAILABLE", "within its lease"):
-                each.api.Sign(**ITEM)
-            with fails("UNAVAILABLE"):
-                each.api.GetKey(name="a")
-            assert not each.is_ready()
-            assert each.metric("pqsign_lease_remaining_seconds") == 0
-        assert cold.code().name == "UNAVAILABLE"
-        wait_until(lambda: two.metric("pqsign_database_up") == 0, "the gauge")
-        with fails("UNAVAILABLE", "the database cannot be reached"):
-            two.api.KeyGen(name="lost")
-        with fails("UNAVAILABLE", "this replica is sealed, but the others may not be"):
-            two.api.Seal()
-
-    wait_until(lambda: one.is_ready() and two.metric("pqsign_database_up"), "the recovery")
-    ok(two, "unseal")
-    assert signs(one)
-    assert signs(two)
-    assert two.api.GetKey(name="kept").key == kept
-    two.api.KeyGen(name="later")
-
-
-@pytest.mark.parametrize("restart", [False, True])
-def test_a_database_that_goes_back_in_time_is_followed(
-    pair: Pair, postgres: Postgres, restart: bool
-) -> None:
-    one, two = pair
-    one.api.RotateKey(name="a")
-    wait_until(lambda: two.api.Sign(**ITEM).version == 2, "a poll")
-    os.kill(two.pid, signal.SIGSTOP)
-    try:
-        one.api.DisableKey(name="a")
-        sql(one, "DELETE FROM changes")
-        if restart:
-            with stopped(postgres):
-                pass
-        else:
-            sql(one, "UPDATE replication SET revision = 0")
-    finally:
-        os.kill(two.pid, signal.SIGCONT)
-    wait_until(lambda: not signs(two), "the change")
 
 
 @pytest.mark.parametrize(
