@@ -33,8 +33,11 @@ struct SignStep {
 struct VerifyStep {
   Message message;
   ByteView signature;
-  bool valid = false;               // The result.
-  bool has_other_versions = false;  // The engine's note: try those too.
+  bool valid = false;  // The result.
+
+  // The engine's notes, if no version is named.
+  bool has_other_versions = false;
+  std::optional<uint32_t> last_tried = std::nullopt;  // From the newest down.
 };
 
 // Feeds one piece of an upload to `hasher`, first starting it with the key and

@@ -38,6 +38,10 @@ namespace {
 // Hashing this many bytes takes about as long as one signature.
 constexpr size_t kBytesPerUnitOfWork = size_t{16} * 1024;
 
+// Sealing and changes to keys wait for a turn to end, and other turns wait for
+// them. So trying many versions on one message is spread over turns.
+constexpr std::chrono::milliseconds kLongestTrying(50);
+
 size_t Weigh(Operation* const& operation) {
   return 1 + operation->bytes_to_hash / kBytesPerUnitOfWork;
 }
@@ -93,6 +97,7 @@ void Worker::Serve(std::span<Operation* const> turn) {
   RunJobs(start);
   stored_keys_.clear();
   public_keys_.clear();
+  try_until_.reset();
   // Before any reply, so that a caller who then scrapes sees its own work.
   metrics_.Flush();
 
@@ -164,36 +169,45 @@ absl::Status Worker::PrepareWithPublicKey(Operation& operation) {
   return absl::OkStatus();
 }
 
+bool Worker::HasTriedForLong() const {
+  return try_until_ && Task::Clock::now() > *try_until_;
+}
+
 // It expands only public keys, so old versions push no key out of the arena.
 absl::Status Worker::VerifyWithEachVersion(Operation& operation) {
+  operation.needs_store = HasTriedForLong();
+  if (operation.needs_store) return absl::OkStatus();
   Records& records = workshop_.keyring.records();
   ABSL_ASSIGN_OR_RETURN(const KeyPage versions,
                         records.ListLiveVersions(operation.key_name));
   auto& verify = std::get<VerifyStep>(operation.step);
-  bool tried = false;
   for (const KeyInfo& info : versions.keys) {
-    if (info.state != KeyState::kEnabled || verify.valid) continue;
-    // Each version hashes the message anew, and sealing waits for this turn.
-    ABSL_RETURN_IF_ERROR(workshop_.keyring.folder().root().CheckUnsealed());
-    ABSL_RETURN_IF_ERROR(operation.task->caller_.StillWaiting());
+    if (info.state != KeyState::kEnabled ||
+        (verify.last_tried && info.version >= *verify.last_tried)) {
+      continue;
+    }
+    operation.needs_store = HasTriedForLong();
+    if (operation.needs_store) return absl::OkStatus();
+    if (!try_until_) try_until_ = Task::Clock::now() + kLongestTrying;
     ABSL_RETURN_IF_ERROR(CheckUse(info, operation));
     ABSL_RETURN_IF_ERROR(verify.message.CheckFits(*info.algorithm));
     ABSL_ASSIGN_OR_RETURN(
         const auto found,
         FindPublicKey(*info.algorithm, AsBytes(info.public_key)));
-    tried = true;
-    operation.version = info.version;
+    verify.last_tried = info.version;
     operation.algorithm = info.algorithm;
     verify.valid = Verify(std::get<VerifyingKey>(found->key), verify.message,
                           verify.signature);
+    if (verify.valid) break;
   }
   if (!verify.valid && !versions.unusable.empty()) {
     return versions.unusable.front().cause;  // That one may have signed.
   }
-  if (!tried) {
+  if (!verify.last_tried) {
     return absl::FailedPreconditionError(absl::StrCat(
         "key \"", operation.key_name, "\" has no enabled version"));
   }
+  operation.version = *verify.last_tried;
   metrics_.Verified(*operation.algorithm, verify.valid);
   return absl::OkStatus();
 }

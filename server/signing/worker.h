@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <utility>
 #include <variant>
@@ -66,6 +67,7 @@ class Worker {
   absl::Status PrepareWithKey(Operation& operation, const ResidentKey& key);
   absl::Status PrepareWithPublicKey(Operation& operation);
   absl::Status VerifyWithEachVersion(Operation& operation);
+  bool HasTriedForLong() const;
   void AddVerifyJob(Operation& operation, const VerifyingKey& key);
   absl::Status RunKemStep(const EncapsulateStep& step,
                           const EncapsulationKey& key);
@@ -95,6 +97,8 @@ class Worker {
   std::vector<Operation*> verifying_;  // Matches `verify_jobs_`.
   // The places in `sign_jobs_` of the keys that verify after signing.
   std::vector<std::pair<size_t, const ResidentKey*>> to_check_;
+  // Set once the turn has begun to try a key's versions.
+  std::optional<Task::Clock::time_point> try_until_;
 };
 
 }  // namespace pqsign

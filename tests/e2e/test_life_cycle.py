@@ -12,7 +12,7 @@ import pytest
 
 import oracle
 import stored_format
-from harness import Daemon, NewDaemon, all_keys, fails, wait_until
+from harness import MIB, Daemon, NewDaemon, all_keys, fails, wait_until
 from test_cli import ok, refused
 from wrapping import import_key
 
@@ -62,6 +62,24 @@ def test_rotation_breaks_no_old_signature(daemon: Daemon, algorithm: str) -> Non
     assert len({api.GetKey(name="a", version=v).key.public_key for v in (1, 2, 3)}) == 3
     with fails("NOT_FOUND", "no version 4; its newest is 3"):
         api.Sign(version=4, **ITEM)
+
+
+@pytest.mark.sqlite_only
+def test_a_long_search_through_versions_holds_up_no_change(daemon: Daemon) -> None:
+    item = {"key": "a", "message": bytes(16 * MIB)}
+    daemon.api.KeyGen(name="a", algorithm="ML-DSA-44")
+    item["signature"] = daemon.api.Sign(**item).signature
+    for _ in range(9):
+        daemon.api.RotateKey(name="a")
+    assert daemon.api.Verify(**item).version == 1
+    assert daemon.metric("pqsign_cache_lookups_total", cache="public_keys") == 10
+
+    for _ in range(190):
+        daemon.api.RotateKey(name="a")
+    search = daemon.api.begin("Verify", **item)
+    wait_until(lambda: daemon.metric("pqsign_cache_entries", cache="public_keys") > 10, "a try")
+    daemon.api.DisableKey(name="a")
+    assert not search.result().valid
 
 
 def test_a_new_version_keeps_the_settings(daemon: Daemon) -> None:
