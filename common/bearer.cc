@@ -4,7 +4,6 @@
 #include <string_view>
 
 #include "absl/status/status_macros.h"
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "common/input_file.h"
 #include "common/text.h"
@@ -27,7 +26,7 @@ absl::Status CheckTokenText(std::string_view token) {
 }
 
 absl::StatusOr<std::string> CleanToken(std::string_view text) {
-  text = absl::StripAsciiWhitespace(WithoutBom(text));
+  text = Trimmed(text);
   ABSL_RETURN_IF_ERROR(CheckTokenText(text));
   return std::string(text);
 }

@@ -18,6 +18,11 @@ inline std::string_view WithoutBom(std::string_view text) {
   return absl::StripPrefix(text, "\xEF\xBB\xBF");
 }
 
+// Drops that mark, and the white space at both ends.
+inline std::string_view Trimmed(std::string_view text) {
+  return absl::StripAsciiWhitespace(WithoutBom(text));
+}
+
 // Fails on a file as Windows PowerShell's `>` writes it.
 inline absl::Status CheckNotUtf16(std::string_view file) {
   if (file.starts_with("\xFF\xFE") || file.starts_with("\xFE\xFF")) {

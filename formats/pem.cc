@@ -100,7 +100,7 @@ absl::StatusOr<std::vector<PemBlock>> DecodePem(std::string_view text) {
   std::optional<std::string> label;  // Set inside a block.
   WipedBytes base64;
   for (std::string_view line : absl::StrSplit(text, absl::ByAnyChar("\r\n"))) {
-    line = absl::StripAsciiWhitespace(WithoutBom(line));
+    line = Trimmed(line);
     if (!label.has_value()) {
       label = Boundary(line, "-----BEGIN ");
     } else if (Boundary(line, "-----END ") == label) {

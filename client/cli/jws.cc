@@ -47,14 +47,14 @@ Outcome VerifyJws(const JwsArguments& arguments) {
                         AboutFile(arguments.key_set, _));
   ABSL_ASSIGN_OR_RETURN(const std::string jws,
                         ReadUpTo(arguments.file, kMaxJwsMebibytes));
-  const absl::StatusOr<std::string> payload = pki::VerifyJws(jws, keys);
-  const absl::Status fault =
-      payload.ok() ? pki::CheckJwtTimes(jws, *payload, absl::Now())
-                   : payload.status();
-  if (fault.ok()) return Write(arguments, *payload);
+  const absl::StatusOr<pki::JwsContent> content = pki::VerifyJws(jws, keys);
+  const absl::Status fault = content.ok()
+                                 ? pki::CheckJwtTimes(*content, absl::Now())
+                                 : content.status();
+  if (fault.ok()) return Write(arguments, content->payload);
   Complain(absl::StrCat(
       arguments.file, ": ",
-      payload.ok() ? "" : "the signature does not verify: ", fault.message()));
+      content.ok() ? "" : "the signature does not verify: ", fault.message()));
   return Verdict::kNotVerified;
 }
 

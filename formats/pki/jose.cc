@@ -91,10 +91,6 @@ const Algorithm* AlgorithmOf(const Json& jwk) {
   return nullptr;
 }
 
-std::string_view Trimmed(std::string_view file) {
-  return absl::StripAsciiWhitespace(WithoutBom(file));
-}
-
 absl::StatusOr<Json> ParseHeader(std::string_view part) {
   if (part.size() > kMaxHeaderSize) {
     return Invalid("the header is over ", kMaxHeaderSize >> 10U, " KiB");
@@ -173,8 +169,8 @@ absl::StatusOr<std::string> SignJws(const Signer& signer, ByteView payload,
   return jws;
 }
 
-absl::StatusOr<std::string> VerifyJws(std::string_view jws,
-                                      std::span<const Jwk> keys) {
+absl::StatusOr<JwsContent> VerifyJws(std::string_view jws,
+                                     std::span<const Jwk> keys) {
   jws = Trimmed(jws);
   const std::vector<std::string_view> parts =
       absl::StrSplit(jws, absl::MaxSplits('.', 3));
@@ -197,7 +193,12 @@ absl::StatusOr<std::string> VerifyJws(std::string_view jws,
         const VerifyingKey key,
         VerifyingKey::Parse(*jwk.key.algorithm, AsBytes(jwk.key.raw)));
     if (Verify(key, signed_part, AsBytes(signature))) {
-      return FromBase64Url(parts[1], "the payload");
+      ABSL_ASSIGN_OR_RETURN(std::string payload,
+                            FromBase64Url(parts[1], "the payload"));
+      // A JWT that wraps another has no claims.
+      return JwsContent{std::move(payload),
+                        NamesJwt(StringMember(header, "typ")) &&
+                            !NamesJwt(StringMember(header, "cty"))};
     }
     tried = true;
   }
@@ -205,18 +206,11 @@ absl::StatusOr<std::string> VerifyJws(std::string_view jws,
                        : "no key in the set has its alg and kid");
 }
 
-// RFC 7519, sections 4.1.4 and 4.1.5. A JWT that wraps another has no claims.
-absl::Status CheckJwtTimes(std::string_view jws, std::string_view payload,
-                           absl::Time now) {
-  jws = Trimmed(jws);
-  ABSL_ASSIGN_OR_RETURN(const Json header,
-                        ParseHeader(jws.substr(0, jws.find('.'))));
-  if (!NamesJwt(StringMember(header, "typ")) ||
-      NamesJwt(StringMember(header, "cty"))) {
-    return absl::OkStatus();
-  }
+// RFC 7519, sections 4.1.4 and 4.1.5.
+absl::Status CheckJwtTimes(const JwsContent& content, absl::Time now) {
+  if (!content.is_claims) return absl::OkStatus();
   ABSL_ASSIGN_OR_RETURN(const Json claims,
-                        ParseJsonObject(payload, "the JWT's payload"));
+                        ParseJsonObject(content.payload, "the JWT's payload"));
   ABSL_ASSIGN_OR_RETURN(const absl::Time end,
                         TimeClaim(claims, "exp", absl::InfiniteFuture()));
   ABSL_ASSIGN_OR_RETURN(const absl::Time start,

@@ -34,15 +34,18 @@ absl::StatusOr<std::vector<Jwk>> ParseJwks(std::string_view json);
 absl::StatusOr<std::string> SignJws(const Signer& signer, ByteView payload,
                                     std::string_view type);
 
-// Returns the payload. The key fixes the algorithm, and no key or address in
-// the header is ever used.
-absl::StatusOr<std::string> VerifyJws(std::string_view jws,
-                                      std::span<const Jwk> keys);
+struct JwsContent {
+  std::string payload;
+  bool is_claims = false;  // The header says that the payload is a JWT's.
+};
 
-// For a JWS that VerifyJws has accepted. If its typ says that it is a JWT,
-// fails unless the exp and nbf of its payload allow it at `now`.
-absl::Status CheckJwtTimes(std::string_view jws, std::string_view payload,
-                           absl::Time now);
+// The key fixes the algorithm, and no key or address in the header is ever
+// used.
+absl::StatusOr<JwsContent> VerifyJws(std::string_view jws,
+                                     std::span<const Jwk> keys);
+
+// Fails if it is a JWT's claims, and their exp or nbf forbids it at `now`.
+absl::Status CheckJwtTimes(const JwsContent& content, absl::Time now);
 
 }  // namespace pqsign::pki
 

@@ -37,9 +37,11 @@ class SealKeeper {
   // and forgets them all.
   absl::Status AddShare(const ShareSpec& share);
 
-  // These also forget the shares given so far, and the transport key.
+  // It also forgets the shares given so far, and the transport key.
   absl::Status SealAllReplicas();
-  void ObeySealing();  // Another replica's.
+
+  // Another replica's. If this one is sealed, it forgets only the shares.
+  void ObeySealing();
 
   // Each is one transaction.
   absl::Status Change(std::string_view seal_key, const SealInfo& seal,

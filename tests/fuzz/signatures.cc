@@ -117,9 +117,9 @@ bool KeySet(std::string_view json) {
 
 bool Jws(std::string_view text) {
   static const auto kKeys = pki::ParseJwks(KeySetText()).value();
-  const auto payload = pki::VerifyJws(text, kKeys);
-  if (!Accepted(payload)) return false;
-  CHECK_EQ(*payload, kContent);
+  const auto content = pki::VerifyJws(text, kKeys);
+  if (!Accepted(content)) return false;
+  CHECK_EQ(content->payload, kContent);
   return true;
 }
 
@@ -132,8 +132,8 @@ std::string JwsWith(std::string_view header) {
 }
 
 bool JwtClaims(std::string_view text) {
-  static const std::string kJwt = JwsWith(R"({"alg":"ML-DSA-44","typ":"JWT"})");
-  return Accepted(pki::CheckJwtTimes(kJwt, text, kNow));
+  return Accepted(pki::CheckJwtTimes(
+      {.payload = std::string(text), .is_claims = true}, kNow));
 }
 
 bool Json(std::string_view text) {
