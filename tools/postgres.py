@@ -6,13 +6,12 @@ import itertools
 import os
 import secrets
 import shutil
-import socket
 import subprocess
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from tools import toolchain
+from tools import ports, toolchain
 
 _NOBODY = 65534
 _ACCESS = "local all postgres trust\nhostssl all pqsign all scram-sha-256\n"
@@ -33,8 +32,8 @@ class Postgres:
         self._data = self.folder / "data"
         self._launcher = list(launcher)
         self._numbers = itertools.count()
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self.port: int = probe.getsockname()[1]
+        self._reserved = ports.reserve()
+        self.port: int = self._reserved.getsockname()[1]
 
         tls = self.ca.parent
         _run("pqsign", "tls", "init", tls, "--host", host)
@@ -76,6 +75,7 @@ class Postgres:
     def close(self) -> None:
         if (self._data / "postmaster.pid").exists():
             self.stop("immediate")
+        self._reserved.close()
         shutil.rmtree(self.folder)
 
     def new_database(self) -> str:

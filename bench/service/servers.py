@@ -7,7 +7,6 @@ import os
 import re
 import secrets
 import shutil
-import socket
 import subprocess
 import tempfile
 import time
@@ -17,6 +16,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from bench.service import programs
+from tools import ports
 from tools.postgres import Postgres
 
 TIMEOUT_SECONDS = 60
@@ -141,11 +141,12 @@ def empty() -> contextlib.AbstractContextManager[Server]:
 @contextlib.contextmanager
 def vault() -> Iterator[Server]:
     """With an Ed25519 key and a file audit log, and all else in Vault's favour."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        address = f"127.0.0.1:{probe.getsockname()[1]}"
     token = secrets.token_hex()
     program = programs.vault()
+    reserved = ports.reserve()
+    address = f"127.0.0.1:{reserved.getsockname()[1]}"
     with (
+        reserved,
         _home() as home,
         _serve(
             [program, "server", "-dev", "-dev-no-store-token", f"-dev-listen-address={address}"],

@@ -3,7 +3,6 @@
 import contextlib
 import json
 import secrets
-import socket
 import ssl
 import subprocess
 import time
@@ -14,14 +13,10 @@ from typing import Any
 
 from api import TIMEOUT_SECONDS
 from authority import Authority
+from tools import ports
 from tools.toolchain import CONDA
 
 CONTROLLERS = "statefulset,endpointslice,disruption,serviceaccount"
-
-
-def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
 
 
 class ControlPlane(contextlib.ExitStack):
@@ -29,7 +24,7 @@ class ControlPlane(contextlib.ExitStack):
         super().__init__()
         self.kubeconfig = folder / "kubeconfig"
         self._folder = folder
-        self._port = free_port()
+        self._port = self.enter_context(ports.reserve()).getsockname()[1]
         self._url = f"https://127.0.0.1:{self._port}"
         self._token = secrets.token_hex()
         Authority().equip_server(folder)

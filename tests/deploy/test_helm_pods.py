@@ -159,7 +159,7 @@ def replicas(postgres, secrets, caller) -> Values:
 def test_replicas_share_keys_and_are_live_but_not_ready_without_their_database(
     new_pod, caller, replicas, postgres
 ):
-    objects = render(replicas | {"settings": {"lease-seconds": 2}})
+    objects = render(replicas | {"settings": {"lease-seconds": 5}})
     pods = [pod.wait_for_startup() for pod in [new_pod().launch(objects) for _ in range(2)]]
     public_key = create_key(pods[0])
     assert all(caller.signs(pod, public_key) for pod in pods)

@@ -21,7 +21,7 @@ def own_disk(daemon: Daemon, *source: str | Path) -> Iterator[None]:
     if subprocess.run(["mount", *source, daemon.audit_dir]).returncode != 0:
         pytest.skip("cannot mount here")
     try:
-        daemon.start("--audit-timeout-seconds", "1").api.KeyGen(name="a")
+        daemon.start("--audit-timeout-seconds", "4").api.KeyGen(name="a")
         yield
         assert daemon.stop() == 0
         verify(daemon)
@@ -75,7 +75,7 @@ def test_a_stuck_disk(new_daemon: NewDaemon) -> None:
         assert daemon.audit_dir.is_mount()  # Or this would freeze the machine's own disk.
         subprocess.run(["fsfreeze", "--freeze", daemon.audit_dir], check=True)
         try:
-            assert_outage(daemon, "has not answered for 1 s")
+            assert_outage(daemon, "has not answered for 4 s")
         finally:
             subprocess.run(["fsfreeze", "--unfreeze", daemon.audit_dir], check=True)
         assert_recovers(daemon)

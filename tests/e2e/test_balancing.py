@@ -6,12 +6,11 @@ import os
 import random
 import shutil
 import signal
-import socket
 import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +22,7 @@ from custody import PASSPHRASE, is_sealed, ok, refused, shares
 from guarded import Guarded
 from harness import MIB, Daemon, NewDaemon, needs_root, wait_until
 from test_load import SIGNATURES, counted, finish, one_run, started
-from tools import clients
+from tools import clients, ports
 from tools.toolchain import PKCS11_MODULE
 
 KEY = "load-ML-DSA-65-0"
@@ -39,7 +38,8 @@ def copy_installation(source: Daemon, target: Daemon) -> Daemon:
 class Fleet:
     """`user` is a home with no daemon, whose commands go to all the replicas."""
 
-    def __init__(self, new_daemon: NewDaemon) -> None:
+    def __init__(self, new_daemon: NewDaemon, reserved_ports: list[int]) -> None:
+        self.ports = reserved_ports
         self.user = new_daemon()
         ok(self.user, "tls", "init", "--host", "signer.test")
         policy = self.user.tls_dir / "policy.yaml"
@@ -49,8 +49,9 @@ class Fleet:
         (self.user.home / "file").write_text("m")
         self.replicas = [new_daemon() for _ in range(3)]
 
-    def start(self, *flags: str, places: tuple[str, ...] = ("127.0.0.1:0",) * 3) -> "Fleet":
+    def start(self, *flags: str, places: Iterable[str] = ()) -> "Fleet":
         self.user.stop()
+        places = places or [f"127.0.0.1:{port}" for port in self.ports]
         for replica, place in zip(self.replicas, places, strict=True):
             copy_installation(self.user, replica).start("--listen", place, *flags)
         self.addresses = [replica.tls_address for replica in self.replicas]
@@ -87,9 +88,11 @@ class Fleet:
 
 
 @pytest.fixture
-def fleet(new_daemon: NewDaemon) -> Fleet:
+def fleet(new_daemon: NewDaemon) -> Iterator[Fleet]:
     """Not yet started."""
-    return Fleet(new_daemon)
+    with contextlib.ExitStack() as stack:
+        reserved = [stack.enter_context(ports.reserve()) for _ in range(3)]
+        yield Fleet(new_daemon, [holder.getsockname()[1] for holder in reserved])
 
 
 @contextlib.contextmanager
@@ -156,14 +159,20 @@ def test_the_items_of_a_batch_survive_a_seal(fleet: Fleet) -> None:
     files = [f"{number}.txt" for number in range(3000)]
     for name in files:
         (user.home / name).write_text(name)
-    with running(user, "pqsign", "sign", "--key", KEY, "--jobs", "16", *files) as process:
-        busy = None
-        while busy is None:
-            assert process.poll() is None
-            queued = (r for r in fleet.replicas if r.metric("pqsign_queue_depth") > 128)
-            busy = next(queued, None)
-        busy.api.Seal()
-        output_of(process)
+
+    def seal_one_at_work() -> bool:
+        """False if all was signed before a queue was seen."""
+        with running(user, "pqsign", "sign", "--key", KEY, "--jobs", "16", *files) as process:
+            busy = None
+            while busy is None and process.poll() is None:
+                queued = (r for r in fleet.replicas if r.metric("pqsign_queue_depth") > 128)
+                busy = next(queued, None)
+            if busy:
+                busy.api.Seal()
+            output_of(process)
+        return busy is not None
+
+    assert any(seal_one_at_work() for _ in range(5))
     ok(user, "verify", "--key", KEY, *files)
 
 
@@ -305,6 +314,7 @@ def test_a_token_works_on_every_replica(guarded: Guarded, new_daemon: NewDaemon)
     for replica in replicas:
         replica.env["no_proxy"] = "127.0.0.1"
         replica.start("--listen", "127.0.0.1:0")
+        wait_until(lambda r=replica: "Fetched the keys" in r.log, "the issuer's keys")
     user.env["PQSIGN_ADDRESS"] = ",".join(replica.tls_address for replica in replicas)
     user.env["PQSIGN_TOKEN"] = guarded.issuer.token()
     (user.home / "file").write_text("m")
@@ -328,8 +338,7 @@ def test_a_list_of_hosts_needs_one_server_name(fleet: Fleet) -> None:
 
 @needs_root
 def test_a_name_stands_for_each_of_its_records(fleet: Fleet) -> None:
-    with socket.create_server(("127.0.0.2", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = fleet.ports[0]
     hosts = ("127.0.0.2", "127.0.0.3", "127.0.0.4")
     fleet.start(places=tuple(f"{host}:{port}" for host in hosts))
     user = fleet.user

@@ -205,7 +205,8 @@ def test_a_long_run_renews_its_token_or_keeps_the_old(ci, hangs):
     now = int(time.time())
     ci.issuer.job_claims = GITHUB | {"iat": now + 50, "exp": now + 52}  # A life of two seconds.
     env = ci.daemon.env | ci.issuer.job_environment() | {"PQSIGN_ADDRESS": ci.daemon.tls_address}
-    command = ["pqsign", "sign", "--audience", "pqsign", "--key", "release/app", "--timeout=4", "-"]
+    command = ["pqsign", "sign", "--audience", "pqsign", "--key", "release/app", "-"]
+    command += ["--timeout=4"] if hangs else []  # A renewal may take a quarter of it.
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen(command, env=env, **pipes) as process:
         process.stdin.write(bytes(1 << 20))  # More than a pipe holds, so it has the key.

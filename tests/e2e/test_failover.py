@@ -168,7 +168,7 @@ def test_callers_see_no_failure_and_nothing_is_lost(new_daemon: NewDaemon, lease
                 assert counts["items_ok"] > 100
                 assert (counts["call_errors"], counts["item_errors"]) == ({}, {})
             assert load.returncode == 0
-            assert run["unsent"] < 50  # Those that were due as it was interrupted.
+            assert run["unsent"] < 2 * run["rate"]  # Those that were due as it was interrupted.
 
         stored = {key.name: key for key in all_keys(one.api)}
         assert len(acknowledged) > 100

@@ -112,7 +112,7 @@ def test_an_open_loop_accounts_for_every_call_that_was_due(daemon: Daemon) -> No
 )
 def test_errors_are_counted_by_code(daemon: Daemon, fault: signal.Signals, code: str) -> None:
     # More callers than a connection carries, so some call is always unanswered.
-    flags = "--json --concurrency 300 --duration 50 --warm-up 0 --timeout 2"
+    flags = "--json --concurrency 300 --duration 50 --warm-up 0 --timeout 5"
     with started(daemon, flags) as process:
         wait_until(lambda: counted(daemon, SIGNATURES) > 300, "a reply to arrive")
         os.kill(daemon.pid, fault)

@@ -6,6 +6,7 @@ from typing import Any
 import pytest
 
 from api import Api, path, request
+from audit_log import records
 from harness import MIB, Daemon, NewDaemon, fails, wait_until
 
 ITEM = {"key": "a", "message": b"m"}
@@ -29,18 +30,23 @@ def flood(daemon: Daemon, api: Api) -> list[Any]:
 
 
 def test_a_flood_is_refused_and_starves_no_one(slow: Daemon) -> None:
+    slow.api.KeyGen(name="cold")
     calls = flood(slow, slow.connect())
-    # Another connection's calls, and even its batch, overtake what is queued.
-    assert slow.api.Sign(**ITEM).signature
-    assert slow.api.BatchSign(requests=[ITEM] * 8).results[7].response.signature
-    assert slow.api.KeyGen(name="b").key.version == 1
-    assert slow.api.Sign(key="b", message=b"cold").signature
-    assert slow.metric("pqsign_queue_depth", queue="signing") > 512
+    others = [
+        slow.api.begin("Sign", **ITEM),
+        slow.api.begin("BatchSign", requests=[ITEM] * 8),
+        slow.api.begin("Sign", key="cold", message=b""),
+        slow.api.begin("KeyGen", name="b"),
+    ]
+    assert [call.code().name for call in others] == ["OK"] * 4
 
     assert {call.code().name for call in calls} == {"OK", "RESOURCE_EXHAUSTED"}
     with fails("RESOURCE_EXHAUSTED", "overloaded"):
         next(call for call in calls if call.exception()).result()
     assert all(len(call.result().results) == 512 for call in calls if not call.exception())
+    # Another connection's calls, and even its batch, overtook what was queued.
+    sizes = [len(record["items"]) for record in records(slow, "Sign", "BatchSign")]
+    assert sizes[-2:] == [512, 512]
 
 
 def test_floods_from_many_connections_leave_unary_calls_alone(slow: Daemon) -> None:

@@ -78,8 +78,8 @@ def test_withdrawal_reaches_an_upload(guarded: Guarded) -> None:
 
 def test_expiry_reaches_an_upload(guarded: Guarded) -> None:
     guarded.start(rule("a", "*", "sign"), guarded.job_rule("sign")).await_keys()
-    job = guarded.bearer(guarded.issuer.token(exp=int(time.time()) + 4))
-    callers = [job, guarded.holder("a", seconds=4)]
+    job = guarded.bearer(guarded.issuer.token(exp=int(time.time()) + 7))
+    callers = [job, guarded.holder("a", seconds=7)]
     uploads = [open_upload(guarded, api) for api in callers]
     for api, (parts, call) in zip(callers, uploads, strict=True):
         while (code := outcome(api)) == "OK":

@@ -96,6 +96,11 @@ def test_kills_during_each_operation(new_daemon: NewDaemon, kills: int) -> None:
         if kill % 25 == 5:
             operations.verify_log()  # As the crash left it.
         operations.start()
+    for _ in range(50):  # By chance, a dozen kills can all fall between changes.
+        if interruptions(daemon):
+            break
+        kill_during(operations, "creation", rng)
+        operations.start()
     operations.check("OK")
     print(f"{operations.ledger}. Interrupted: {dict(interruptions(daemon))}")
     assert interruptions(daemon)

@@ -1,0 +1,16 @@
+"""Ports for servers that cannot choose their own, or that must get the same one again."""
+
+from __future__ import annotations
+
+import socket
+
+
+def reserve() -> socket.socket:
+    """While it is open, Linux hands its port to no one who does not ask for it by number.
+
+    It refuses connections, and a server that sets SO_REUSEADDR can listen there.
+    """
+    holder = socket.socket()
+    holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    holder.bind(("127.0.0.1", 0))
+    return holder
