@@ -19,6 +19,7 @@ inline constexpr int kTransformRegisters = 8;
 inline constexpr bool kHasByteShuffle = true;
 inline constexpr bool kHasLowProduct = true;
 inline constexpr bool kHasRotate = false;
+inline constexpr bool kHasAndNot = true;
 
 PQSIGN_INLINE I64 MulEven(I32 a, I32 b) {
   return As<I64>(_mm256_mul_epi32(As<__m256i>(a), As<__m256i>(b)));

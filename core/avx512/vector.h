@@ -21,6 +21,7 @@ inline constexpr int kTransformRegisters = 16;
 inline constexpr bool kHasByteShuffle = true;
 inline constexpr bool kHasLowProduct = true;
 inline constexpr bool kHasRotate = true;
+inline constexpr bool kHasAndNot = true;
 
 PQSIGN_INLINE I64 MulEven(I32 a, I32 b) {
   return As<I64>(_mm512_mul_epi32(As<__m512i>(a), As<__m512i>(b)));

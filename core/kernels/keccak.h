@@ -5,8 +5,10 @@
 #define PQSIGN_CORE_KERNELS_KECCAK_H_
 
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 #include "core/bytes.h"
 #include "core/internal/kernels.h"
@@ -57,6 +59,42 @@ PQSIGN_INLINE Word RotateLeft(Word word, int bits) {
   return bits == 0 ? word : (word << bits) | (word >> (64 - bits));
 }
 
+// Where chi's NOTs cost an instruction each, most of them cancel if the rounds
+// keep six words complemented ("Keccak implementation overview", section 2.2).
+// Bit i stands for word i.
+template <class Word>
+inline constexpr uint32_t kComplemented =
+    std::is_integral_v<Word> && !kHasAndNot
+        ? 1U << 1 | 1U << 2 | 1U << 8 | 1U << 12 | 1U << 17 | 1U << 20
+        : 0;
+
+template <class Word>
+constexpr bool IsComplemented(int i) {
+  return (kComplemented<Word> >> i & 1) != 0;
+}
+
+// Theta adds the two neighbouring columns to a word.
+template <class Word>
+constexpr bool IsComplementedByTheta(int i) {
+  constexpr uint32_t kColumn = 0x108421;
+  const uint32_t sum =
+      1U << i | kColumn << (i + 4) % 5 | kColumn << (i + 1) % 5;
+  return std::popcount(kComplemented<Word> & sum) % 2 != 0;
+}
+
+template <class Word>
+PQSIGN_INLINE Word NotIf(bool complement, Word word) {
+  return complement ? ~word : word;
+}
+
+template <class Word>
+PQSIGN_INLINE void Complement(Word (&state)[kKeccakWords]) {
+  PQSIGN_UNROLL
+  for (int i = 0; i < kKeccakWords; ++i) {
+    state[i] = NotIf(IsComplemented<Word>(i), state[i]);
+  }
+}
+
 // `parity` holds the XOR of each column, of `in` before and of `out` after.
 // Summing it as the words are made spares a pass over the state.
 template <class Word>
@@ -70,14 +108,19 @@ PQSIGN_INLINE void KeccakRound(const Word* in, Word* out, Word (&parity)[5],
   PQSIGN_UNROLL
   for (int y = 0; y < 5; ++y) {
     Word row[5];
+    bool complemented[5];
     PQSIGN_UNROLL
     for (int x = 0; x < 5; ++x) {  // Theta, rho and pi.
       const int from = (x + 3 * y) % 5 + 5 * x;
       row[x] = RotateLeft(in[from] ^ theta[from % 5], kRhoOffsets[from]);
+      complemented[x] = IsComplementedByTheta<Word>(from);
     }
     PQSIGN_UNROLL
     for (int x = 0; x < 5; ++x) {  // Chi and iota.
-      Word word = row[x] ^ (~row[(x + 1) % 5] & row[(x + 2) % 5]);
+      const Word b = NotIf(complemented[(x + 1) % 5], row[(x + 1) % 5]);
+      const Word c = NotIf(complemented[(x + 2) % 5], row[(x + 2) % 5]);
+      const bool as_kept = complemented[x] == IsComplemented<Word>(x + 5 * y);
+      Word word = row[x] ^ (as_kept ? ~b & c : b | ~c);
       if (x == 0 && y == 0) word ^= constant;
       out[x + 5 * y] = word;
       parity[x] = y == 0 ? word : parity[x] ^ word;
@@ -89,6 +132,7 @@ PQSIGN_INLINE void KeccakRound(const Word* in, Word* out, Word (&parity)[5],
 template <int kRounds, class Word>
 PQSIGN_INLINE void Permute(Word (&state)[kKeccakWords]) {
   static_assert(kRounds % 2 == 0);
+  Complement(state);
   Word parity[5] = {};
   PQSIGN_UNROLL
   for (int i = 0; i < kKeccakWords; ++i) parity[i % 5] ^= state[i];
@@ -97,6 +141,7 @@ PQSIGN_INLINE void Permute(Word (&state)[kKeccakWords]) {
     KeccakRound(state, next, parity, kRoundConstants[i]);
     KeccakRound(next, state, parity, kRoundConstants[i + 1]);
   }
+  Complement(state);
 }
 
 // XORs each whole block of `input` into one state, and permutes it. Returns

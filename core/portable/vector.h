@@ -21,6 +21,8 @@ inline constexpr bool kHasByteShuffle = false;
 inline constexpr bool kHasLowProduct = false;
 // Whether a rotation of 64-bit lanes is one instruction.
 inline constexpr bool kHasRotate = false;
+// Whether ~a & b of two integers is one instruction.
+inline constexpr bool kHasAndNot = false;
 
 // The full products of the even lanes.
 PQSIGN_INLINE I64 MulEven(I32 a, I32 b) {
