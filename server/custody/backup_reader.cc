@@ -1,5 +1,7 @@
 #include "server/custody/backup_reader.h"
 
+#include <sys/types.h>
+
 #include <cerrno>
 #include <cstddef>
 #include <cstdint>
@@ -88,9 +90,9 @@ absl::Status DamagedBackup(std::string_view symptom) {
       absl::StrCat("the backup is damaged or forged: ", symptom));
 }
 
-absl::StatusOr<BackupHeader> ReadBackup(
+absl::StatusOr<BackupHeader> CheckBackup(
     FILE* file, std::string_view signer,
-    absl::FunctionRef<absl::Status(std::string_view)> visit) {
+    absl::FunctionRef<absl::Status()> may_go_on) {
   ABSL_RETURN_IF_ERROR(ReadPreamble(file));
   ABSL_ASSIGN_OR_RETURN(std::string part, ReadString(file));
   ABSL_ASSIGN_OR_RETURN(BackupHeader header, ParseHeader(part, signer));
@@ -101,18 +103,22 @@ absl::StatusOr<BackupHeader> ReadBackup(
                         MessageHasher::Create(key, AsBytes(kBackupLabel)));
   hasher.Update(AsBytes(kBackupMagic));
   hasher.Update(AsBytes(EncodeFields(kBackupFormat, part)));
-  while (true) {
-    ABSL_ASSIGN_OR_RETURN(part, ReadString(file));
+  const off_t first_chunk = ftello(file);
+  for (;; ++header.chunks) {
+    ABSL_ASSIGN_OR_RETURN(part, ReadChunk(file));
     hasher.Update(AsBytes(EncodeFields(part)));
     if (part.empty()) break;
-    ABSL_RETURN_IF_ERROR(visit(part));
+    ABSL_RETURN_IF_ERROR(may_go_on());
   }
   ABSL_ASSIGN_OR_RETURN(const std::string signature, ReadString(file));
   if (!Verify(key, hasher.Finish(), AsBytes(signature))) {
     return DamagedBackup("its signature does not verify");
   }
   if (std::fgetc(file) != EOF) return DamagedBackup("bytes follow its end");
+  if (fseeko(file, first_chunk, SEEK_SET) != 0) return CannotRead();
   return header;
 }
+
+absl::StatusOr<std::string> ReadChunk(FILE* file) { return ReadString(file); }
 
 }  // namespace pqsign

@@ -19,15 +19,19 @@ struct BackupHeader {
   std::string signer_key;
   std::string recovery_key_id;
   std::string backup_key;  // In an envelope to the recovery key.
+  int64_t chunks = 0;      // That follow it.
 };
 
-// Reads `file` from its start, and passes each sealed chunk to `visit`. Nothing
-// that `visit` sees is authentic until this has succeeded. Fails with
-// InvalidArgument, and names the cause, unless the file is a whole backup by
-// the key whose fingerprint is `signer`.
-absl::StatusOr<BackupHeader> ReadBackup(
+// Fails with InvalidArgument, and names the cause, unless `file` is a whole
+// backup by the key whose fingerprint is `signer`. Asks `may_go_on` after each
+// chunk. Leaves the file at its first.
+absl::StatusOr<BackupHeader> CheckBackup(
     FILE* file, std::string_view signer,
-    absl::FunctionRef<absl::Status(std::string_view)> visit);
+    absl::FunctionRef<absl::Status()> may_go_on);
+
+// The next one, still sealed. Should the file change after its check, the seal
+// shows that, as it covers the chunk's number.
+absl::StatusOr<std::string> ReadChunk(FILE* file);
 
 // InvalidArgument.
 absl::Status DamagedBackup(std::string_view symptom);

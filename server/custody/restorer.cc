@@ -92,29 +92,27 @@ absl::Status Restorer::Append(std::string_view piece) {
 
 absl::StatusOr<RestoreSummary> Restorer::Finish() {
   ABSL_ASSIGN_OR_RETURN(const RootKey::Hold root, folder_.root().Use());
-  ABSL_ASSIGN_OR_RETURN(
-      const BackupHeader header,
-      ReadBackup(upload_.get(), signer_,
-                 [&](std::string_view) { return root->CheckUnsealed(); }));
+  ABSL_ASSIGN_OR_RETURN(const BackupHeader header,
+                        CheckBackup(upload_.get(), signer_,
+                                    [&] { return root->CheckUnsealed(); }));
   StackSecret<kSealingKeySize> backup_key;
   ABSL_RETURN_IF_ERROR(OpenBackupKey(header, backup_key.bytes()));
 
   RestoreSummary summary = {.made_at = header.made_at};
-  int64_t number = 0;
   const auto merge_all = [&](Store::Merger merge) -> absl::Status {
     ABSL_RETURN_IF_ERROR(CheckMayAdd());  // Now that no key can be added.
-    const auto merge_chunk = [&](std::string_view sealed) -> absl::Status {
+    for (int64_t number = 0; number < header.chunks; ++number) {
       ABSL_RETURN_IF_ERROR(root->CheckUnsealed());
+      ABSL_ASSIGN_OR_RETURN(const std::string sealed, ReadChunk(upload_.get()));
       ABSL_ASSIGN_OR_RETURN(
           const std::vector<KeyRecord> records,
-          OpenChunk(sealed, number++, backup_key.bytes(), root->key(),
+          OpenChunk(sealed, number, backup_key.bytes(), root->key(),
                     folder_.store().Now() + destroy_delay_));
       ABSL_ASSIGN_OR_RETURN(const int64_t added, merge(records));
       summary.restored += added;
       summary.kept += std::ssize(records) - added;
-      return absl::OkStatus();
-    };
-    return ReadBackup(upload_.get(), signer_, merge_chunk).status();
+    }
+    return absl::OkStatus();
   };
   ABSL_RETURN_IF_ERROR(folder_.store().Merge(merge_all));
   return summary;

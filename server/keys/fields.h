@@ -25,8 +25,15 @@ inline void AppendField(std::string& out, std::string_view text) {
   out.append(text);
 }
 
+inline size_t FieldSize(int64_t /*number*/) { return kNumberSize; }
+
+inline size_t FieldSize(std::string_view text) {
+  return kNumberSize + text.size();
+}
+
 std::string EncodeFields(const auto&... fields) {
   std::string out;
+  out.reserve((FieldSize(fields) + ...));
   (AppendField(out, fields), ...);
   return out;
 }

@@ -131,14 +131,14 @@ bool Backup(std::string_view input) {
   const std::unique_ptr<FILE, int (*)(FILE*)> file(
       fmemopen(bytes.data(), bytes.size(), "r"), std::fclose);
   PCHECK(file != nullptr);
-  std::string chunks;
   const auto header =
-      ReadBackup(file.get(), Fingerprint(BackupKey()->public_key()),
-                 [&](std::string_view chunk) {
-                   AppendField(chunks, chunk);
-                   return absl::OkStatus();
-                 });
+      CheckBackup(file.get(), Fingerprint(BackupKey()->public_key()),
+                  [] { return absl::OkStatus(); });
   if (!Accepted(header)) return false;
+  std::string chunks;
+  for (int64_t number = 0; number < header->chunks; ++number) {
+    AppendField(chunks, ReadChunk(file.get()).value());
+  }
   CHECK(BackupOf(chunks + EncodeFields("")) == input);
   return true;
 }
