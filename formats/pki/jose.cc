@@ -35,6 +35,7 @@ namespace {
 using Json = nlohmann::json;
 
 constexpr size_t kMaxHeaderSize = size_t{256} << 10;
+constexpr size_t kMaxClaimsSize = size_t{1} << 20;
 
 // Of the schemes with an OID, only ML-DSA has a mu. Its names are JOSE's too.
 bool IsMlDsa(const Algorithm& algorithm) {
@@ -111,6 +112,12 @@ bool NamesJwt(std::string_view type) {
          absl::EndsWithIgnoreCase(type, "+jwt");
 }
 
+// Parsed, they can take forty times their size.
+absl::Status CheckClaimsSize(size_t size) {
+  if (size <= kMaxClaimsSize) return absl::OkStatus();
+  return Invalid("the JWT's payload is over ", kMaxClaimsSize >> 20U, " MiB");
+}
+
 absl::StatusOr<absl::Time> TimeClaim(const Json& claims, const char* name,
                                      absl::Time absent) {
   const auto claim = claims.find(name);
@@ -156,6 +163,9 @@ absl::StatusOr<std::string> SignJws(const Signer& signer, ByteView payload,
                                     std::string_view type) {
   if (!std::ranges::all_of(type, absl::ascii_isprint)) {
     return Invalid("the type must be printable ASCII");
+  }
+  if (NamesJwt(type)) {
+    ABSL_RETURN_IF_ERROR(CheckClaimsSize(payload.size()));
   }
   ABSL_ASSIGN_OR_RETURN(const EncodedPublicKey key,
                         DecodePublicKey(AsBytes(signer.public_key_info)));
@@ -209,6 +219,7 @@ absl::StatusOr<JwsContent> VerifyJws(std::string_view jws,
 // RFC 7519, sections 4.1.4 and 4.1.5.
 absl::Status CheckJwtTimes(const JwsContent& content, absl::Time now) {
   if (!content.is_claims) return absl::OkStatus();
+  ABSL_RETURN_IF_ERROR(CheckClaimsSize(content.payload.size()));
   ABSL_ASSIGN_OR_RETURN(const Json claims,
                         ParseJsonObject(content.payload, "the JWT's payload"));
   ABSL_ASSIGN_OR_RETURN(const absl::Time end,

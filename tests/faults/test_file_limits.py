@@ -139,3 +139,20 @@ def test_json_of_many_small_values(home: Daemon, first: str) -> None:
     assert_refused(home, "pqsign jws verify --jwks crowded jws", "key set", 2 * CAP)
     (home.home / "crowded").write_text(base64url(crowded(190_000).encode()) + ".AA.AA")
     assert_refused(home, "pqsign jws verify --jwks jwks crowded", "no key")
+
+
+def test_the_claims_of_a_jwt(home: Daemon) -> None:
+    def write_token(size: int) -> None:
+        claims = ('{"a":[' + "{}," * (size // 3 - 4) + "{}]}").ljust(size)
+        (home.home / "claims").write_text(claims)
+        parts = ('{"alg":"ML-DSA-65","typ":"JWT"}', claims)
+        signed = ".".join(base64url(part.encode()) for part in parts)
+        signature = home.api.Sign(key="a", message=signed.encode()).signature
+        (home.home / "jwt").write_text(f"{signed}.{base64url(signature)}")
+
+    verify = "pqsign jws verify --jwks jwks jwt -o payload"
+    write_token(MIB)
+    assert run_capped(home, verify, CAP).status == 0
+    write_token(MIB + 1)
+    assert_refused(home, verify, "over 1 MiB")
+    assert_refused(home, "pqsign jws sign --key a --type JWT claims", "over 1 MiB")
