@@ -181,11 +181,11 @@ absl::Status Worker::VerifyWithEachVersion(Operation& operation) {
   ABSL_ASSIGN_OR_RETURN(const KeyPage versions,
                         records.ListLiveVersions(operation.key_name));
   auto& verify = std::get<VerifyStep>(operation.step);
+  bool any_enabled = false;
   for (const KeyInfo& info : versions.keys) {
-    if (info.state != KeyState::kEnabled ||
-        (verify.last_tried && info.version >= *verify.last_tried)) {
-      continue;
-    }
+    if (info.state != KeyState::kEnabled) continue;
+    any_enabled = true;
+    if (verify.last_tried && info.version >= *verify.last_tried) continue;
     operation.needs_store = HasTriedForLong();
     if (operation.needs_store) return absl::OkStatus();
     if (!try_until_) try_until_ = Task::Clock::now() + kLongestTrying;
@@ -203,11 +203,11 @@ absl::Status Worker::VerifyWithEachVersion(Operation& operation) {
   if (!verify.valid && !versions.unusable.empty()) {
     return versions.unusable.front().cause;  // That one may have signed.
   }
-  if (!verify.last_tried) {
+  if (!any_enabled) {
     return absl::FailedPreconditionError(absl::StrCat(
         "key \"", operation.key_name, "\" has no enabled version"));
   }
-  operation.version = *verify.last_tried;
+  operation.version = verify.last_tried.value_or(kWholeKey);
   metrics_.Verified(*operation.algorithm, verify.valid);
   return absl::OkStatus();
 }

@@ -79,7 +79,8 @@ def test_a_long_search_through_versions_holds_up_no_change(daemon: Daemon) -> No
     search = daemon.api.begin("Verify", **item)
     wait_until(lambda: daemon.metric("pqsign_cache_entries", cache="public_keys") > 10, "a try")
     daemon.api.DisableKey(name="a")
-    assert not search.result().valid
+    with fails("FAILED_PRECONDITION", "no enabled version"):
+        search.result()
 
 
 def test_a_new_version_keeps_the_settings(daemon: Daemon) -> None:

@@ -45,7 +45,7 @@ def test_a_flood_is_refused_and_starves_no_one(slow: Daemon) -> None:
         next(call for call in calls if call.exception()).result()
     assert all(len(call.result().results) == 512 for call in calls if not call.exception())
     # Another connection's calls, and even its batch, overtook what was queued.
-    sizes = [len(record["items"]) for record in records(slow, "Sign", "BatchSign")]
+    sizes = [len(record["items"]) for record in records(slow, "Sign", "BatchSign", "KeyGen")]
     assert sizes[-2:] == [512, 512]
 
 
