@@ -51,8 +51,10 @@ LOADS = (
 
 def _daemon_seconds(daemon: Server, load: Load) -> float:
     flags = {name: value for name, value in vars(load).items() if name != "cold"}
-    # The client's own start, at which it looks up every key, is taken off.
+    # The client's own start, at which it looks up every key, is taken off. With many keys that
+    # costs more than a usual turn, whose figure its noise would swamp.
     start = turns.load(daemon, count=1, **flags)
+    flags["duration"] = max(turns.SECONDS, load.keys / 1000)
     callers = turns.BATCH_CALLERS if load.batch else turns.CALLERS
     turn = turns.load(daemon, concurrency=callers, **flags)
     return (turn.server_cpu - start.server_cpu) / (turn.signatures - start.signatures)
