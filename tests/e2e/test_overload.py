@@ -38,7 +38,11 @@ def test_a_flood_is_refused_and_starves_no_one(slow: Daemon) -> None:
         slow.api.begin("Sign", key="cold", message=b""),
         slow.api.begin("KeyGen", name="b"),
     ]
-    assert [call.code().name for call in others] == ["OK"] * 4
+    single, batch, cold, made = (call.result() for call in others)
+    assert single.signature
+    assert batch.results[7].response.signature
+    assert cold.signature
+    assert made.key.version == 1
 
     assert {call.code().name for call in calls} == {"OK", "RESOURCE_EXHAUSTED"}
     with fails("RESOURCE_EXHAUSTED", "overloaded"):
