@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import contextlib
 import socket
+from collections.abc import Iterator
 
 
-def reserve() -> socket.socket:
-    """While it is open, Linux hands its port to no one who does not ask for it by number.
+@contextlib.contextmanager
+def reserved() -> Iterator[int]:
+    """Meanwhile, Linux hands this port to no one who does not ask for it by number.
 
     It refuses connections, and a server that sets SO_REUSEADDR can listen there.
     """
-    holder = socket.socket()
-    holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-    holder.bind(("127.0.0.1", 0))
-    return holder
+    with socket.socket() as holder:
+        holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        holder.bind(("127.0.0.1", 0))
+        yield holder.getsockname()[1]

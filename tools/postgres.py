@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
 import itertools
 import os
 import secrets
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from tools import ports, toolchain
@@ -32,8 +33,8 @@ class Postgres:
         self._data = self.folder / "data"
         self._launcher = list(launcher)
         self._numbers = itertools.count()
-        self._reserved = ports.reserve()
-        self.port: int = self._reserved.getsockname()[1]
+        self._held = contextlib.ExitStack()
+        self.port = self._held.enter_context(ports.reserved())
 
         tls = self.ca.parent
         _run("pqsign", "tls", "init", tls, "--host", host)
@@ -72,10 +73,18 @@ class Postgres:
         """The mode `immediate` is a crash."""
         self._as_owner("pg_ctl", "stop", f"--mode={mode}")
 
+    @contextlib.contextmanager
+    def stopped(self, mode: str = "fast") -> Iterator[None]:
+        self.stop(mode)
+        try:
+            yield
+        finally:
+            self.start()
+
     def close(self) -> None:
         if (self._data / "postmaster.pid").exists():
             self.stop("immediate")
-        self._reserved.close()
+        self._held.close()
         shutil.rmtree(self.folder)
 
     def new_database(self) -> str:

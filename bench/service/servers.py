@@ -143,16 +143,15 @@ def vault() -> Iterator[Server]:
     """With an Ed25519 key and a file audit log, and all else in Vault's favour."""
     token = secrets.token_hex()
     program = programs.vault()
-    reserved = ports.reserve()
-    address = f"127.0.0.1:{reserved.getsockname()[1]}"
+    command: list[str | Path] = [program, "server", "-dev", "-dev-no-store-token"]
     with (
-        reserved,
+        ports.reserved() as port,
         _home() as home,
         _serve(
-            [program, "server", "-dev", "-dev-no-store-token", f"-dev-listen-address={address}"],
+            [*command, f"-dev-listen-address=127.0.0.1:{port}"],
             home,
             r"Api Address: http://(\S+).*Root Token",
-            VAULT_ADDR=f"http://{address}",
+            VAULT_ADDR=f"http://127.0.0.1:{port}",
             VAULT_DEV_ROOT_TOKEN_ID=token,
             VAULT_TOKEN=token,
         ) as server,

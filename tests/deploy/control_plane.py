@@ -24,7 +24,7 @@ class ControlPlane(contextlib.ExitStack):
         super().__init__()
         self.kubeconfig = folder / "kubeconfig"
         self._folder = folder
-        self._port = self.enter_context(ports.reserve()).getsockname()[1]
+        self._port = self.enter_context(ports.reserved())
         self._url = f"https://127.0.0.1:{self._port}"
         self._token = secrets.token_hex()
         Authority().equip_server(folder)

@@ -164,12 +164,9 @@ def test_replicas_share_keys_and_are_live_but_not_ready_without_their_database(
     public_key = create_key(pods[0])
     assert all(caller.signs(pod, public_key) for pod in pods)
 
-    postgres.stop()
-    try:
+    with postgres.stopped():
         wait_until(lambda: not any(pod.passes("readinessProbe") for pod in pods), "the leases")
         assert all(pod.passes("livenessProbe") for pod in pods)
-    finally:
-        postgres.start()
     wait_until(lambda: all(pod.passes("readinessProbe") for pod in pods), "the replicas")
     assert all(caller.signs(pod, public_key) for pod in pods)
     assert [pod.stop() for pod in pods] == [0, 0]

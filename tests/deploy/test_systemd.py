@@ -125,11 +125,8 @@ def test_the_daemon_runs_with_its_flags_and_calls_and_loses_no_protection():
 def test_a_replica_runs_with_them_too_and_is_restarted_until_its_database_is_there(postgres):
     with contextlib.closing(Daemon(ordinary_user=True, postgres=postgres)) as daemon:
         flags = confine(daemon)
-        postgres.stop()
-        try:
+        with postgres.stopped():
             daemon.refusal(*flags)
-        finally:
-            postgres.start()
         assert (values("Restart"), values("StartLimitIntervalSec")) == (["on-failure"], ["0"])
         daemon.start(*flags).api.KeyGen(name="a")
         assert daemon.api.Sign(key="a", message=b"m").signature

@@ -25,6 +25,10 @@ def outcome(api: Api, key: str = "release/a") -> str:
     return str(api.begin("Sign", key=key, message=b"m").code().name)
 
 
+def await_keys(daemon: Daemon) -> None:
+    wait_until(lambda: "Fetched the keys" in daemon.log, "the issuer's keys")
+
+
 class Guarded:
     def __init__(self, daemon: Daemon) -> None:
         self.daemon = daemon
@@ -61,7 +65,7 @@ class Guarded:
         return self
 
     def await_keys(self) -> Self:
-        wait_until(lambda: "Fetched the keys" in self.daemon.log, "the issuer's keys")
+        await_keys(self.daemon)
         return self
 
     def reload(self, *rules: dict[str, Any]) -> None:

@@ -19,7 +19,7 @@ import pytest
 from api import TIMEOUT_SECONDS
 from audit_log import records
 from custody import PASSPHRASE, is_sealed, ok, refused, shares
-from guarded import Guarded
+from guarded import Guarded, await_keys
 from harness import MIB, Daemon, NewDaemon, needs_root, wait_until
 from test_load import SIGNATURES, counted, finish, one_run, started
 from tools import clients, ports
@@ -91,8 +91,7 @@ class Fleet:
 def fleet(new_daemon: NewDaemon) -> Iterator[Fleet]:
     """Not yet started."""
     with contextlib.ExitStack() as stack:
-        reserved = [stack.enter_context(ports.reserve()) for _ in range(3)]
-        yield Fleet(new_daemon, [holder.getsockname()[1] for holder in reserved])
+        yield Fleet(new_daemon, [stack.enter_context(ports.reserved()) for _ in range(3)])
 
 
 @contextlib.contextmanager
@@ -314,7 +313,7 @@ def test_a_token_works_on_every_replica(guarded: Guarded, new_daemon: NewDaemon)
     for replica in replicas:
         replica.env["no_proxy"] = "127.0.0.1"
         replica.start("--listen", "127.0.0.1:0")
-        wait_until(lambda r=replica: "Fetched the keys" in r.log, "the issuer's keys")
+        await_keys(replica)
     user.env["PQSIGN_ADDRESS"] = ",".join(replica.tls_address for replica in replicas)
     user.env["PQSIGN_TOKEN"] = guarded.issuer.token()
     (user.home / "file").write_text("m")

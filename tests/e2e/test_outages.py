@@ -17,13 +17,8 @@ from stored_format import sql
 from tools.postgres import Postgres
 
 
-@contextlib.contextmanager
-def stopped(postgres: Postgres) -> Iterator[None]:
-    postgres.stop("immediate")
-    try:
-        yield
-    finally:
-        postgres.start()
+def stopped(postgres: Postgres) -> contextlib.AbstractContextManager[None]:
+    return postgres.stopped("immediate")
 
 
 def frozen(postgres: Postgres) -> contextlib.AbstractContextManager[None]:
